@@ -1,0 +1,15 @@
+from .errors import BudgetError as BudgetError
+from .errors import InputError as InputError
+from .errors import OracleError as OracleError
+from .errors import TooLargeError as TooLargeError
+from .errors import WalshlearnError as WalshlearnError
+from .formats.tables import read_table as read_table
+from .fourier.goldreich_levin import goldreich_levin as goldreich_levin
+from .fourier.scan import estimate_coefficients as estimate_coefficients
+from .functions.spectrum import Spectrum as Spectrum
+from .functions.transform import wht as wht
+from .model.learn import learn as learn
+from .model.model import Model as Model
+from .model.named import learn_low_degree as learn_low_degree
+from .sources.examples import Examples as Examples
+from .sources.oracle import Oracle as Oracle

@@ -1,0 +1,108 @@
+"""Reading a file as a grid of cells, with no decision yet about what they mean."""
+
+import gzip
+import io
+import sys
+import zipfile
+import zlib
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from walshlearn.errors import InputError
+from walshlearn.functions.text import listing
+from walshlearn.sources.cells import Column, table_columns
+
+_SPREADSHEETS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_SAMPLE_LINES = 40
+
+
+def read_grid(path: str | Path, sheet: str | None = None, decimal: str | None = None) -> tuple[list[Column], bool]:
+    """The file's columns, and whether the format itself names them. "-" is standard input."""
+    try:
+        data = sys.stdin.buffer.read() if str(path) == "-" else Path(path).read_bytes()
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from None
+    try:
+        if data.startswith(b"\x1f\x8b"):
+            data = gzip.decompress(data)
+        if data.startswith(b"PAR1"):
+            columns, named = _parquet(data), True
+        elif data.startswith(_SPREADSHEETS):
+            columns, named = _spreadsheet(data, sheet), False
+        else:
+            (columns, separator), named = _text(data), False
+            decimal = decimal or ("," if separator == ";" and _has_commas(columns) else None)
+    except InputError:
+        raise
+    except (ValueError, OSError, EOFError, zlib.error, zipfile.BadZipFile) as error:
+        raise InputError(f"cannot read {path} as a table: {str(error).strip()}") from None
+    if not columns or not len(columns[0].codes):
+        raise InputError(f"{path} holds no rows")
+    places = np.arange(1, len(columns[0].codes) + 1, dtype=np.int32)
+    return [replace(column, places=places, decimal=decimal) for column in columns], named
+
+
+def _has_commas(columns: list[Column]) -> bool:
+    return any("," in cell and cell.strip()[-1].isdigit() for column in columns for cell in column.cells[:100])
+
+
+def _parquet(data: bytes) -> list[Column]:
+    try:
+        import pyarrow.parquet
+    except ImportError:
+        raise InputError("reading Parquet needs pyarrow: pip install pyarrow") from None
+    table = pyarrow.parquet.read_table(pyarrow.BufferReader(data))
+    return [Column.of(name, column.to_numpy()) for name, column in zip(table.column_names, table.columns)]
+
+
+def _spreadsheet(data: bytes, sheet: str | None) -> list[Column]:
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    try:
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        sheets = {name: book.get_sheet_by_name(name) for name in book.sheet_names}
+    except CalamineError as error:
+        raise ValueError(error) from None
+    tables = [name for name, cells in sheets.items() if cells.height > 1 and cells.width > 1]
+    if sheet not in sheets and (sheet is not None or len(tables) > 1):
+        raise InputError(f"choose a sheet with --sheet; the workbook has {listing(tables, 30)}")
+    if not tables:
+        return []
+    rows: list[Any] = sheets[sheet or tables[0]].to_python(skip_empty_area=False)
+    return table_columns(np.array(rows, object))
+
+
+def _text(data: bytes) -> tuple[list[Column], str]:
+    import charset_normalizer
+    import clevercsv
+
+    if not data.strip():
+        return [], ","
+    match = charset_normalizer.from_bytes(data, cp_isolation=["utf_8", "utf_16", "utf_16_le", "cp1252"]).best()
+    if match is None:
+        raise ValueError("it is not text in UTF-8, UTF-16 or Windows-1252")
+    encoding = "utf_8_sig" if match.encoding in ("utf_8", "ascii") else match.encoding
+    del match
+    with io.TextIOWrapper(io.BytesIO(data), encoding) as lines:
+        sample = [line for _, line in zip(range(_SAMPLE_LINES), filter(str.strip, lines))]
+    # The later lines are data, whatever titles stand above them.
+    body = "".join(sample[len(sample) // 2 if len(sample) > 8 else 0 :][: 3 + 20_000 // len(sample[-1])])
+    dialect = clevercsv.Detector().detect(body, delimiters=[",", ";", "\t", "|", " "], method="consistency")
+    separator = (dialect and dialect.delimiter) or ","
+    frame = pd.read_csv(
+        io.BytesIO(data),
+        encoding=encoding,
+        sep=r"\s+" if separator == " " else separator,
+        names=range(max(line.count(separator) for line in sample) + 1),
+        index_col=False,
+        dtype="category",
+        na_filter=False,
+        skip_blank_lines=False,
+        skipinitialspace=True,
+    )
+    cells = (series.array for _, series in frame.items())
+    return [Column("", column.categories.tolist(), column.codes) for column in cells], separator

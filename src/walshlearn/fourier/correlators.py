@@ -1,0 +1,121 @@
+"""Three ways to score one block of the scan: exact counts, screening weights, and a matrix product.
+
+A block is a list of prefixes, each extended by every input from its entry of `first` on. Its scores are
+Σ_r values[r]·χ(x_r), in that order.
+"""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from walshlearn.functions import parities
+from walshlearn.functions import sets as setlist
+from walshlearn.functions.bits import Bits
+from walshlearn.kernels.compiler import aligned_empty
+from walshlearn.kernels.correlation import group_by_magnitude, subtract_disagreements
+from walshlearn.runtime.spread import blocks
+
+
+class Correlator(Protocol):
+    error: float  # The standard deviation of a score's rounding error, on random points.
+    products_per_task: int
+
+    def __call__(self, prefixes: np.ndarray, first: np.ndarray, out: np.ndarray) -> None: ...
+
+
+@dataclass
+class _Stratum:
+    columns: np.ndarray
+    signs: np.ndarray
+    weights: np.ndarray | None
+    scale: float
+
+
+@dataclass
+class Popcounts:
+    """Scores from counting the rows where a parity disagrees with the sign of the value."""
+
+    strata: list[_Stratum]
+    total: float
+    error: float = 0.0
+    products_per_task: int = 1 << 33
+
+    def __call__(self, prefixes: np.ndarray, first: np.ndarray, out: np.ndarray) -> None:
+        out[:] = self.total
+        for s in self.strata:
+            zero = np.uint32(0) if s.weights is None else np.float32(0)
+            subtract_disagreements(s.columns, s.signs, s.weights, 2 * s.scale, prefixes, first, zero, out)
+
+
+@dataclass
+class Products:
+    """Exact scores for any values, by float64 matrix products."""
+
+    points: Bits
+    values: np.ndarray
+    error: float = 0.0
+    products_per_task: int = 1 << 32
+
+    def __call__(self, prefixes: np.ndarray, first: np.ndarray, out: np.ndarray) -> None:
+        inputs = np.arange(first.min(), self.points.n)
+        scores = np.zeros((len(prefixes), len(inputs)))
+        for rows in blocks(len(self.points), max(512, (1 << 20) // sum(scores.shape))):
+            points = self.points[rows]
+            left = parities.matrix(points, prefixes, self.values[rows])
+            scores += left @ parities.matrix(points, setlist.singles(inputs)).T
+        out[:] = scores[inputs >= first[:, None]]
+
+
+def exact(points: Bits, values: np.ndarray) -> Correlator:
+    return _counting(points, values) or Products(points, values)
+
+
+def screening(points: Bits, values: np.ndarray) -> Correlator:
+    """Nearly as fast as counting, for any values; the error is about 1% of the sampling noise."""
+    return _counting(points, values) or _weighted(points, values)
+
+
+def _counting(points: Bits, values: np.ndarray) -> Popcounts | None:
+    """Exact counts, if the values have at most two magnitudes besides 0."""
+    magnitudes = np.abs(values)
+    left, members = magnitudes > 0, []
+    while left.any():
+        if len(members) == 2:
+            return None
+        members.append(magnitudes == magnitudes[left.argmax()])
+        left &= ~members[-1]
+    strata = []
+    for member in members:
+        order = None if member.all() else np.flatnonzero(member)
+        strata.append(_stratum(points, values, order, None, magnitudes[member.argmax()]))
+    return Popcounts(strata, magnitudes.sum())
+
+
+def _weighted(points: Bits, values: np.ndarray) -> Popcounts:
+    scale = np.abs(values).max()
+    magnitudes = np.abs(values) / scale
+    # 16-bit keys get NumPy's linear-time sort, and are far finer than the words' own rounding.
+    ranking = np.argsort((np.sqrt(magnitudes) * 65535).astype(np.uint16), kind="stable")
+    tolerance = np.sqrt(magnitudes @ magnitudes / len(values)) / 8
+    order, weights, squared_error = group_by_magnitude(magnitudes, ranking, tolerance)
+    rows_in_word = np.count_nonzero(order.reshape(len(weights), -1) >= 0, axis=1)
+    float32_error = np.finfo(np.float32).eps * magnitudes.sum()
+    error = scale * (np.sqrt(max(squared_error, 0)) + float32_error)
+    return Popcounts([_stratum(points, values, order, weights, scale)], scale * (rows_in_word @ weights), error)
+
+
+def _stratum(
+    points: Bits, values: np.ndarray, order: np.ndarray | None, weights: np.ndarray | None, scale: float
+) -> _Stratum:
+    columns = (points.columns if order is None else points.columns_in_order(order)).view(np.uint32)
+    negative = values < 0 if order is None else np.append(values < 0, False)[order]
+    signs = _filled(np.packbits(negative, bitorder="little"), 4 * columns.shape[1]).view(np.uint32)
+    return _Stratum(columns, signs, None if weights is None else _filled(weights, len(signs)), scale)
+
+
+def _filled(values: np.ndarray, length: int) -> np.ndarray:
+    out = aligned_empty((length,), values.dtype)
+    out[: len(values)] = values
+    out[len(values) :] = 0
+    return out

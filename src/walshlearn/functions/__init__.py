@@ -1,0 +1,1 @@
+"""Functions of bits, each callable on a batch of rows."""

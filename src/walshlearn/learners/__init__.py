@@ -1,0 +1,1 @@
+"""Learners: labelled points in, a hypothesis out."""

@@ -1,0 +1,1 @@
+"""Checked models, and the public functions that learn them."""

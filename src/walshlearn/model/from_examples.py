@@ -1,0 +1,51 @@
+"""`learn` on a table."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from walshlearn.errors import InputError
+from walshlearn.fourier.regression.pursuit import Settings
+from walshlearn.learners.cube import covers_cube, fit_cube
+from walshlearn.learners.design import design_notes
+from walshlearn.learners.fit import Learner
+from walshlearn.learners.polynomial import polynomial_learners
+from walshlearn.model.model import Model
+from walshlearn.model.validation import select
+from walshlearn.model.verdict import judge, whole_cube
+from walshlearn.sources.examples import Examples
+
+_ADVICE = "More rows would help, unless what is left is noise."
+
+
+def learn_from_examples(examples: Examples, epsilon: float | None, settings: Settings, rng: np.random.Generator) -> Model:
+    exact = fit_cube(examples, trusted=epsilon == 0)
+    if exact is not None and settings.allows(exact.hypothesis):
+        return judge(whole_cube(exact), examples, epsilon, _ADVICE)
+    # A larger table earns a deeper search, up to a few seconds.
+    settings = replace(settings, search_seconds=float(np.clip(len(examples) / 20_000, 0.02, 3)))
+    advice = _ADVICE + settings.advice()
+    return validate(polynomial_learners(examples, settings), examples, epsilon, advice, rng, settings.n_jobs)
+
+
+def validate(
+    learners: list[Learner],
+    examples: Examples,
+    epsilon: float | None,
+    advice: str,
+    rng: np.random.Generator,
+    n_jobs: int | None,
+) -> Model:
+    """The best of the learners as a model, with notes on the design."""
+    n_distinct = len(examples.groups[0])
+    if n_distinct < 2:
+        raise InputError("every row has the same inputs; at least two different rows are needed to check a model")
+    checked, notes = select(learners, examples, rng, n_jobs), design_notes(examples)
+    # Replicates of every point support terms even where no point can be predicted from the others.
+    replicated = covers_cube(examples) and len(examples) >= 2 * n_distinct and bool(checked.fit.hypothesis.variables)
+    if replicated and not checked.score.beats_constant:
+        notes.append(
+            "The check predicts each combination of inputs from the others. Every combination was measured "
+            "several times, so the model's error on new measurements is likely lower."
+        )
+    return judge(checked, examples, epsilon, advice, notes=notes, keep_terms=replicated)

@@ -1,0 +1,87 @@
+"""Running a search on a black box: checking its proposals on fresh points, and knowing when to stop."""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from walshlearn.errors import BudgetError
+from walshlearn.functions.text import counted
+from walshlearn.learners.fit import Fit, Proposal
+from walshlearn.learners.pool import Pool
+from walshlearn.model.model import Model
+from walshlearn.model.scoring import HeldOut
+from walshlearn.model.validation import Checked
+from walshlearn.model.verdict import judge, whole_cube
+from walshlearn.sources.oracle import Oracle
+from walshlearn.sources.queries import Queries, with_queries
+
+FEWEST_QUERIES = 16
+
+# A search takes the pool and the number of queries that it must leave for the check.
+Search = Callable[[Pool, int], Iterator[Proposal]]
+
+
+def default_budget(n: int) -> int:
+    return 20_000 + 20 * n
+
+
+def query_and_check(
+    search: Search,
+    oracle: Oracle,
+    budget: int | None,
+    epsilon: float | None,
+    rng: np.random.Generator,
+    *,
+    cap: int,
+    advice: str = "",
+    fewest: int = FEWEST_QUERIES,
+) -> Model:
+    """`cap` is the budget where neither the caller nor the oracle sets one."""
+    capped = budget is None and oracle.budget is None
+
+    def run(queries: Queries) -> Model:
+        if queries.remaining < fewest:
+            raise BudgetError(f"the budget allows {queries.remaining:,} queries, but the minimum is {fewest:,}")
+        pool, reserve = Pool(queries), int(np.clip(queries.remaining // 10, 4, 2000))
+        checked, settled = _follow(search(pool, reserve), pool, reserve, epsilon, rng)
+        if settled:
+            hint = "What is left looks like noise, which more queries would not remove."
+        elif capped:
+            hint = f"The default budget of {cap:,} queries applied; a larger one may help."
+        else:
+            hint = "A larger budget may help."
+        return judge(checked, pool.examples(), epsilon, hint + advice, n_queries=queries.used)
+
+    return with_queries(oracle, cap if capped else budget, run)
+
+
+def _follow(
+    proposals: Iterator[Proposal], pool: Pool, reserve: int, epsilon: float | None, rng: np.random.Generator
+) -> tuple[Checked, bool]:
+    """The first proposal that passes a check, or else the last; and whether it is settled."""
+    for proposal in proposals:
+        spare, two_valued = pool.queries.remaining - reserve, pool.queries.target.labels is not None
+        if proposal.fit.exact:
+            return whole_cube(proposal.fit), True
+        if proposal.settled:
+            return _check(proposal.fit, pool, min(reserve, max(200, len(pool) // 10)), rng), True
+        if proposal.error < 1e-9:
+            # A wrong term shows at every point, but a wrong label may be rare.
+            size = 500 if two_valued or not proposal.fit.hypothesis.variables else 50
+        elif epsilon is not None and proposal.error * (0.3 if two_valued else 1) < 0.8 * epsilon:
+            size = int(12 / epsilon) if two_valued else 200
+        else:
+            continue
+        if spare < min(size, reserve):
+            break  # Too little is left for two checks.
+        size = min(size, spare)
+        checked = _check(proposal.fit, pool, size, rng)
+        if checked.score.flawless or (epsilon is not None and checked.score.interval[1] <= epsilon):
+            return checked, False
+    return _check(proposal.fit, pool, reserve, rng), False
+
+
+def _check(fit: Fit, pool: Pool, size: int, rng: np.random.Generator) -> Checked:
+    points, values = pool.sample(min(size, pool.queries.remaining), rng)
+    score = HeldOut.independent(values, pool.queries.target).score(fit(points))
+    return Checked(fit, score, counted(len(points), "fresh random point"))

@@ -1,0 +1,100 @@
+"""Choosing among learners on a table, and checking the choice on rows that had no say in it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from walshlearn.functions.text import counted
+from walshlearn.learners.fit import Fit, Learner
+from walshlearn.model.scoring import HeldOut, Score
+from walshlearn.runtime.spread import spread
+from walshlearn.sources.examples import Examples
+
+_FOLDS = 5
+_ENOUGH_HELD_OUT = 700
+# A table with more distinct rows than this chooses its learner on a sample, and sets one aside for the check.
+_LARGE, _SAMPLE = 40_000, 10_000
+# A more complex learner must lower the loss by this share to be chosen.
+_WORTHWHILE = 0.01
+
+
+@dataclass(frozen=True)
+class Checked:
+    fit: Fit
+    score: Score
+    check: str
+
+
+def select(learners: list[Learner], examples: Examples, rng: np.random.Generator, n_jobs: int | None) -> Checked:
+    """Fit the best of `learners`, which are listed from the simplest. Replicates always stay together."""
+    first, group = examples.groups
+    rank = rng.permutation(len(first))[group]
+    if len(first) <= _LARGE:
+        winner, score, check = _cross_validate(learners, examples, rank, rng, n_jobs)
+        return Checked(winner(examples, rng), score, check)
+    winner, sample = learners[0], rank < _SAMPLE
+    if len(learners) > 1:
+        winner, _, _ = _cross_validate(learners, examples[sample], rank[sample], rng, n_jobs)
+    held = rank >= len(first) - min(len(first) // 10, 20_000)
+    fit = winner(examples[~held], rng)
+    score = _held_out(examples, rank, held).score(fit(examples.points[held]))
+    return Checked(fit, score, f"{counted(int(held.sum()), 'row')} set aside")
+
+
+def _cross_validate(
+    learners: list[Learner], examples: Examples, rank: np.ndarray, rng: np.random.Generator, n_jobs: int | None
+) -> tuple[Learner, Score, str]:
+    n_groups = int(rank.max()) + 1
+    n_folds = min(n_groups, 2 * _FOLDS if n_groups < 40 else _FOLDS)
+    n_run = min(n_folds, -(-_ENOUGH_HELD_OUT * n_folds // n_groups))
+    fold, seeds = rank % n_folds, rng.integers(1 << 62, size=n_folds)
+    predictions = np.zeros((len(learners), len(examples)))
+
+    def predict(task: tuple[int, int]) -> np.ndarray:
+        learner, k = task
+        return learners[learner](examples[fold != k], np.random.default_rng(seeds[k]))(examples.points[fold == k])
+
+    def run(contenders: list[int], folds: range) -> None:
+        tasks = [(learner, k) for k in folds for learner in contenders]
+        for values, (learner, k) in zip(spread(predict, tasks, n_jobs, "validating", long=True), tasks):
+            predictions[learner, fold == k] = values
+
+    def losses(contenders: list[int], rows: np.ndarray) -> np.ndarray:
+        held_out = _held_out(examples, rank, rows)
+        return np.array([held_out.losses(predictions[learner, rows]) for learner in contenders])
+
+    # The simplest learner goes first and alone: if it makes no error, nothing can beat it.
+    opening, contenders = min(2, n_run), [0]
+    run(contenders, range(opening))
+    rows = fold < opening
+    if not _held_out(examples, rank, rows).score(predictions[0, rows]).flawless or n_groups < 100:
+        run(list(range(1, len(learners))), range(opening))
+        contenders = _still_in_the_race(losses(list(range(len(learners))), rows))
+    run(contenders, range(opening, n_run))
+
+    # Each part of the held-out rows is scored with the learner that the other parts would choose.
+    rows, part = fold < n_run, rank // n_folds % _FOLDS
+    chosen = predictions[contenders[0]].copy()
+    for k in np.unique(part[rows]) if len(contenders) > 1 and n_groups > n_folds else ():
+        chosen[part == k] = predictions[contenders[_best(losses(contenders, rows & (part != k)))], part == k]
+    check = f"{n_folds}-fold cross-validation"
+    if n_run < n_folds:
+        check = f"{counted(int(rows.sum()), 'row')} held out before the final fit"
+    winner = learners[contenders[_best(losses(contenders, rows))]]
+    return winner, _held_out(examples, rank, rows).score(chosen[rows]), check
+
+
+def _held_out(examples: Examples, rank: np.ndarray, rows: np.ndarray) -> HeldOut:
+    weights = np.ones(rows.sum()) if examples.weights is None else examples.weights[rows]
+    return HeldOut(examples.values[rows], examples.target, weights, np.unique(rank[rows], return_inverse=True)[1])
+
+
+def _still_in_the_race(losses: np.ndarray) -> list[int]:
+    lags = losses - losses[losses.sum(axis=1).argmin()]
+    return np.flatnonzero(lags.sum(axis=1) <= 2.5 * lags.std(axis=1) * np.sqrt(lags.shape[1])).tolist()
+
+
+def _best(losses: np.ndarray) -> int:
+    """The first learner that none beats by a worthwhile margin."""
+    totals = losses.sum(axis=1)
+    return int(np.argmax((1 - _WORTHWHILE) * totals <= totals.min()))

@@ -1,0 +1,1 @@
+"""Where labelled points come from: tables of examples and black boxes."""

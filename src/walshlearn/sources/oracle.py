@@ -1,0 +1,78 @@
+"""A black box that can be asked about any point."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from walshlearn.errors import BudgetError, InputError, OracleError, require_count
+from walshlearn.functions.bits import ZERO_ONE, Bits, read_bits
+from walshlearn.functions.text import counted
+from walshlearn.runtime.spread import blocks
+from walshlearn.sources.encoding import check_names
+from walshlearn.sources.examples import Examples
+from walshlearn.sources.target import as_vector
+
+_BYTES_PER_CALL = 1 << 25
+_BYTES_KEPT = 1 << 29
+
+
+class Oracle:
+    """A function `f` from an (m, n) uint8 array of 0/1 to m numbers, or to m copies of two labels.
+
+    `budget` caps the rows that `f` is ever given, over all uses of this oracle, and `n_queries` counts them.
+    `batch_size` caps the rows in one call.
+    """
+
+    def __init__(
+        self,
+        f: Callable[[np.ndarray], Any],
+        n: int,
+        *,
+        names: Sequence[str] | None = None,
+        budget: int | None = None,
+        batch_size: int | None = None,
+    ) -> None:
+        if not callable(f):
+            raise InputError(f"f must be a function of a batch of rows, not {type(f).__name__}")
+        require_count("n", n, 1)
+        require_count("budget", budget, optional=True)
+        require_count("batch_size", batch_size, 1, optional=True)
+        self.f, self.n, self.names, self.budget = f, int(n), check_names(names, n), budget
+        self.batch_size = batch_size or max(1, _BYTES_PER_CALL // self.n)
+        self.n_queries = 0
+        self._answered: list[tuple[Bits, np.ndarray]] = []
+        self._bytes_kept = 0
+
+    def __call__(self, X: Any) -> np.ndarray:
+        """The checked answers for rows of 0/1."""
+        points = X if isinstance(X, Bits) else read_bits(np.atleast_2d(X), (ZERO_ONE,), self.names)[0]
+        if points.n != self.n:
+            raise InputError(f"the box has {self.n} inputs, but the rows have {points.n}")
+        if self.budget is not None and self.n_queries + len(points) > self.budget:
+            raise BudgetError(
+                f"{len(points):,} more queries would pass the budget of {self.budget:,}, of which {self.n_queries:,} are spent"
+            )
+        answers = [self._ask(points[part]) for part in blocks(len(points), self.batch_size)]
+        return np.concatenate(answers) if answers else np.empty(0)
+
+    def _ask(self, points: Bits) -> np.ndarray:
+        self.n_queries += len(points)
+        reply = self.f(points.unpack())
+        answers = as_vector(reply, len(points), "the box's answers", OracleError).copy()
+        if self._answered and (answers.dtype.kind == "U") != (self._answered[0][1].dtype.kind == "U"):
+            raise OracleError("the box answered with numbers in one call and with text in another")
+        if self._bytes_kept < _BYTES_KEPT:
+            self._answered.append((Bits(points.words.copy(), self.n), answers))
+            self._bytes_kept += points.words.nbytes + answers.nbytes
+        return answers
+
+    def examples(self) -> Examples:
+        """The queries answered so far, up to the first 512 MB of them."""
+        if not self._answered:
+            raise InputError("the box has not answered any query yet")
+        points, answers = zip(*self._answered)
+        return Examples(Bits.stack(list(points)), np.concatenate(answers), names=self.names)
+
+    def __repr__(self) -> str:
+        return f"Oracle({counted(self.n, 'input')}, {counted(self.n_queries, 'query', 'queries')} so far)"
