@@ -21,10 +21,12 @@ from walshlearn.learners.cube import transform_table
 from walshlearn.learners.fit import Fit, Proposal, constant_fit
 from walshlearn.learners.polynomial import METHOD, as_fit, exact_fit, is_crisp, likelihoods_for, sparse_regression
 from walshlearn.learners.pool import Pool
+from walshlearn.sources.examples import Examples
 from walshlearn.sources.precision import resolution
 
 SMALL_CUBE = 12
 _MOST_CUBE_INPUTS = 20
+_MANY_INPUTS = 250  # With more, the scan needs to know which of them matter.
 _FIRST_SPAN, _SPAN_BEFORE_REGRESSION = 32, 128
 _MOST_SPLITTINGS = 3
 
@@ -38,7 +40,8 @@ class BoxSearch:
         self._gaps = np.empty(0)  # Differences between two answers at one point.
         self._splitter, self._split_so_far, self._n_splittings = Splitter(pool.ask, self.n, rng), Spectrum({}, self.n), 0
         self._relevant, self._all_relevant_found = np.empty(0, np.intp), False
-        self._seeds, self._error = setlist.constant(), 1.0
+        self._looked_wider = False
+        self._seeds, self._error, self._was_crisp = setlist.constant(), 1.0, False
         self._cube_proposed = -1  # The number of inputs of the last truth table that was proposed.
 
     @property
@@ -52,16 +55,19 @@ class BoxSearch:
             self._splitter.widen(_FIRST_SPAN)
             self._repeat(12 if self._is_coarse() else 3)
             if not self.noise and self._is_coarse():
-                self._look_for_few_inputs()
+                self._look_for_few_inputs(_MOST_CUBE_INPUTS)
             while not self.noise and len(self._splitter.table) < min(_SPAN_BEFORE_REGRESSION, self.room / 5):
                 if self._all_relevant_found or ((survey := self._splitter.survey()) and survey.exact):
                     break
                 self._splitter.widen(2 * len(self._splitter.table))
             yield from self._try_exact_methods()
-            if not self.noise and not self._is_coarse():
-                self._look_for_few_inputs()
+            if not self.noise and not self._all_relevant_found and not self._is_coarse():
+                self._look_for_few_inputs(_MOST_CUBE_INPUTS)
         while True:
             self._grow()
+            if self.n > _MANY_INPUTS and len(self.pool) > 2000 and not self._looked_wider and not self.noise:
+                self._looked_wider = True
+                self._look_for_few_inputs(_MANY_INPUTS // 2)
             yield from self._try_exact_methods()
             yield self._regress()
             if self.room <= 0:
@@ -89,9 +95,9 @@ class BoxSearch:
         table = self._splitter.table[:_FIRST_SPAN]
         return len(np.unique(table)) <= 0.9 * len(table)
 
-    def _look_for_few_inputs(self) -> None:
+    def _look_for_few_inputs(self, most: int) -> None:
         """If flipping a few inputs often changes nothing, search for the ones that matter."""
-        seen, most = self.pool.examples(), min(max(_MOST_CUBE_INPUTS, self.n // 8), 200)
+        seen = self.pool.examples()
         flips = Bits.pack(self.rng.random((min(16, self.room // 8), self.n)) < 1.5 / most)
         unchanged = np.abs(self.pool.ask(seen.points[: len(flips)] ^ flips) - seen.values[: len(flips)]) <= self.rounding
         if 4 * unchanged.sum() >= len(flips) > 0:
@@ -109,7 +115,7 @@ class BoxSearch:
         factor = 2.0 if size < 600 else 1.25 if size < 3000 and (self.noise or self._error > 0.3) else 1.5
         if size >= 3000 and not self.has_goal:
             factor = 2.5
-        count = max(int(size * (factor - 1)), 64)
+        count = max(int(size * (factor - 1)), 120)
         count = self.room if self.room < 1.4 * count else count
         if count <= 0:
             return
@@ -187,9 +193,11 @@ class BoxSearch:
     def _regress(self) -> Proposal:
         seen, last = self.pool.examples(), self.room <= 0
         # Queries cost more than time does, so the last fit weighs many more weak terms.
-        settings = replace(self.settings, seeds=self._seeds, weak_terms=2000 if last else 400)
-        if not last and len(seen) < 3000:
-            settings = replace(settings, search_seconds=settings.search_seconds / 10)
+        settings = replace(self.settings, seeds=self._seeds, weak_terms=2000, inputs=self._inputs_to_use(seen))
+        if not last:
+            early = len(seen) < 3000
+            search_seconds = settings.search_seconds / (10 if early else 1)
+            settings = replace(settings, weak_terms=150 if early else 600, fewest_rounds=4, search_seconds=search_seconds)
         likelihoods = likelihoods_for(seen) if seen.target.labels is not None else [Plain]
         fits: list[Regression] = []
         for likelihood in likelihoods:
@@ -200,5 +208,15 @@ class BoxSearch:
         best = min(fits, key=lambda fit: fit.error)
         self._error, self._seeds = best.error, best.spectrum.top(len(best.spectrum)).sets
         noise_share = (self.noise / np.ptp(seen.values)) ** 2 / np.var(seen.values / np.ptp(seen.values))
-        settled = len(self._gaps) >= 20 and best.error < noise_share * (1.6 if is_crisp(best) else 0.9)
+        # Terms near the noise are found one by one. Once none is near it, one more step catches the last.
+        all_found = self._was_crisp and is_crisp(best, strictness=0.01)
+        self._was_crisp = is_crisp(best)
+        settled = len(self._gaps) >= 20 and all_found and best.error < 1.6 * noise_share
         return Proposal(as_fit(best), best.error, settled)
+
+    def _inputs_to_use(self, seen: Examples) -> np.ndarray | None:
+        """The relevant inputs, if the search for them is complete and a fresh look finds no other."""
+        if self._all_relevant_found and not self.noise and self.room > 200:
+            rows = self.rng.choice(len(seen), min(len(seen) // 20, 100), replace=False)
+            self._search_relevant(seen.points[rows], seen.values[rows], _MANY_INPUTS // 2, self.room // 4)
+        return self._relevant if self._all_relevant_found and not self.noise and len(self._relevant) else None

@@ -19,7 +19,7 @@ from walshlearn.learners.fit import Fit, Learner, constant_fit
 from walshlearn.sources.examples import Examples
 from walshlearn.sources.precision import resolution
 
-_WEAK, _CLEAR = 4.0, 6.0  # In standard errors.
+_WEAK, _CLEAR = 4.5, 6.0  # In standard errors.
 
 METHOD = "sparse regression"
 NOT_SPARSE = (
@@ -64,6 +64,8 @@ def sparse_regression(
     """None if there is nothing to explain, or nothing to explain it with."""
     merged = merge_replicates(examples)
     inputs = distinct_inputs(merged.points)
+    if settings.inputs is not None:
+        inputs = np.intersect1d(inputs, settings.inputs)
     if not len(inputs) or np.ptp(merged.values) <= 4 * np.spacing(np.abs(merged.values).max()):
         return None
     points = merged.points if len(inputs) == examples.n else merged.points.select(inputs)
@@ -92,11 +94,13 @@ def z_scores(regression: Regression) -> np.ndarray:
     return np.divide(np.abs(regression.spectrum.coefficients), errors, np.full(len(errors), np.inf), where=errors > 0)
 
 
-def is_crisp(regression: Regression) -> bool:
-    """Whether a gap parts the clear terms from the weak ones. Without a tail of small terms, the weak are noise."""
-    z = z_scores(regression)[regression.spectrum.degrees > 0]
+def is_crisp(regression: Regression, strictness: float = 0.04) -> bool:
+    """Whether a gap parts the clear terms from weak ones that add little. With no tail between, the weak are noise."""
+    z, shares = z_scores(regression)[regression.spectrum.degrees > 0], regression.spectrum.variance_shares()
     clear, unclear = np.count_nonzero(z >= _CLEAR), np.count_nonzero((z >= _WEAK) & (z < _CLEAR))
-    return bool(clear and unclear <= 0.03 * clear and np.count_nonzero(z < _WEAK) <= 3 + 0.3 * clear)
+    weak_share = shares[regression.spectrum.degrees > 0][z < _WEAK].sum() * (1 - regression.error)
+    slight = weak_share <= regression.error * min(0.02 + 0.005 * clear, 0.2)
+    return bool(clear and unclear <= strictness * clear and slight)
 
 
 def exact_fit(points: Bits, values: np.ndarray, start: Spectrum) -> Spectrum | None:

@@ -18,6 +18,8 @@ from walshlearn.functions import sets as setlist
 _WEIGHTS = np.array([-1.5, 0.0, -1.0, -0.5, 0.1, 0.3, 0.2])
 _WEIGHT_SPREADS = np.array([1.0, 1.0, 1.0, 0.3, 0.11, 0.11, 0.11])
 _SCATTER = 1.4
+_LEFT_OUT = 0.5
+_USUAL = 0.3
 _SLOWEST_PACE = 0.2
 
 # Quadrature for the log-normal.
@@ -36,8 +38,8 @@ class Shrinkage:
 
 
 class Prior:
-    def __init__(self, input_variances: np.ndarray) -> None:
-        self.n = len(input_variances)
+    def __init__(self, input_variances: np.ndarray, n_rows: int) -> None:
+        self.n, self.n_rows = len(input_variances), n_rows
         # Inputs that rarely change need large coefficients to explain a unit of variance.
         self.unit = 1 / input_variances.mean()
         self.weights, self.scatter, self.pace = _WEIGHTS.copy(), _SCATTER, 0.6
@@ -66,6 +68,11 @@ class Prior:
         for _ in range(2):
             self._learn(features, fair, *(part[_SMOOTH] for part in weigh()))
         posterior, factors, _ = weigh()
+        # Together, the sets left out cannot hold more than the variance that is left: one unit for each row.
+        left_out = (_NODE_SHARES @ (factors / (1 - factors).clip(1e-12))[_SMOOTH, len(energies) :]).sum()
+        if (excess := left_out / (_LEFT_OUT * self.n_rows)) > 1:
+            self.weights[1:3] -= np.log(excess)
+            posterior, factors, _ = weigh()
         # Only active sets count: a newcomer may be one of many that echo the same signal.
         active = slice(len(energies))
         self.outliers_by_degree = np.bincount(degrees[active], posterior[_SMOOTH.stop :, active].sum(axis=0), self.n + 1)
@@ -81,7 +88,7 @@ class Prior:
             """Σ over a set's inputs of the log of their relative influence, without the set's own part."""
             influences = setlist.sum_by_input(active, counted, self.n)
             # Idle inputs, however many, leave this measure of a usual influence unchanged.
-            usual = 0.3 * (influences @ influences) / (influences.sum() + faint)
+            usual = _USUAL * (influences @ influences) / (influences.sum() + faint)
             floor = faint + 0.02 * usual
             sums = setlist.look_up(np.log(influences + floor), sets).sum(axis=1)
             others = np.maximum(setlist.look_up(influences, active) - counted[:, None], 0)

@@ -18,7 +18,7 @@ from walshlearn.functions.spectrum import Spectrum
 from walshlearn.runtime.progress import progress
 
 MOST_TERMS = 4000
-_WARM_UP_ROUNDS, _FEWEST_ROUNDS, _MOST_ROUNDS = 3, 11, 60
+_WARM_UP_ROUNDS, _MOST_ROUNDS = 3, 60
 _CONSTANT_VARIANCE = 100.0
 _LEAST_KEPT = 0.003
 # Pruning may add this share of the prediction error, and this share of the part that more data would remove.
@@ -28,13 +28,15 @@ _LOSS_OF_ERROR, _LOSS_OF_EXCESS = 0.006, 0.3
 @dataclass(frozen=True)
 class Settings:
     """`weak_terms` is how many terms may be active however weak they are. `search_seconds` is the nominal work
-    of the deepest scan. `seeds` are sets to try first."""
+    of the deepest scan. `seeds` are sets to try first, and `inputs` are the only ones to use."""
 
     max_degree: int | None = None
     max_terms: int | None = None
     weak_terms: int = 600
+    fewest_rounds: int = 11
     search_seconds: float = 0.05
     seeds: np.ndarray | None = None
+    inputs: np.ndarray | None = None
     n_jobs: int | None = None
 
     def allows(self, spectrum: Spectrum) -> bool:
@@ -84,12 +86,12 @@ def regress(points: Bits, likelihood: Plain, settings: Settings, rng: np.random.
 
 def _pursue(points: Bits, likelihood: Plain, settings: Settings) -> _Round:
     proposer = Proposer(points, settings.max_degree, settings.n_jobs)
-    prior = Prior(proposer.variances)
+    prior = Prior(proposer.variances, len(points))
     sets, priors = _start(points, likelihood, proposer, prior, settings)
     energies, nothing = None, sets[:0]
     errors: list[float] = []
     # With few rows, each round learns less about the prior.
-    fewest_rounds = _FEWEST_ROUNDS + 7 * (len(points) < 150)
+    fewest_rounds = settings.fewest_rounds * (1.6 if len(points) < 150 else 1)
     best, searched_at = None, np.inf
     with progress("fitting", None, "rounds") as advance:
         for number in range(_MOST_ROUNDS):
@@ -143,7 +145,8 @@ def _advance(
     """The next round's active sets, their priors, and their expected squared coefficients."""
     n_rows = len(proposer.points)
     n_strong = np.count_nonzero(last.priors.variance > 2 * last.posterior.terms.variance)
-    candidates = proposer.propose(last.sets, energies, last.posterior, max(250, n_strong // 2), found)
+    n_parents = max(min(250, int(0.4 * settings.weak_terms)), n_strong // 2)
+    candidates = proposer.propose(last.sets, energies, last.posterior, n_parents, found)
     shrinkage = prior.shrink(candidates, energies, last.posterior.information)
     evidence = candidates.evidence
     priors = matching_priors(evidence, shrinkage, last.priors)
