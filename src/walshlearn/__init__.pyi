@@ -8,8 +8,11 @@ from .fourier.goldreich_levin import goldreich_levin as goldreich_levin
 from .fourier.scan import estimate_coefficients as estimate_coefficients
 from .functions.spectrum import Spectrum as Spectrum
 from .functions.transform import wht as wht
+from .interop.sklearn import FourierClassifier as FourierClassifier
+from .interop.sklearn import FourierRegressor as FourierRegressor
 from .model.learn import learn as learn
 from .model.model import Model as Model
+from .model.named import learn_concentrated as learn_concentrated
 from .model.named import learn_low_degree as learn_low_degree
 from .sources.examples import Examples as Examples
 from .sources.oracle import Oracle as Oracle

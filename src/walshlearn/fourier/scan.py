@@ -52,7 +52,7 @@ def scan_all(points: Bits, values: np.ndarray, degree: int, n_jobs: int | None) 
     count, width = setlist.count_up_to(points.n, degree), max(1, min(degree, points.n))
     work = f"listing {amount(count)} sets of degree up to {degree} on {points.n:,} inputs"
     require_memory(count * (8 + 4 * width), work, "lower the degree, or pass top= to keep only the largest")
-    _require_feasible(points, degree)
+    require_feasible(points.n, len(points), degree)
     correlator = correlators.exact(points, values)
     sets, sums = np.empty((count, width), np.int32), np.empty(count)
     sets[0], sums[0] = setlist.PAD, values.sum()
@@ -70,10 +70,13 @@ def scan_all(points: Bits, values: np.ndarray, degree: int, n_jobs: int | None) 
 
 
 def scan_top(
-    points: Bits, values: np.ndarray, degree: int, top: int, n_jobs: int | None
+    points: Bits, values: np.ndarray, degree: int, top: int, n_jobs: int | None, screened: bool = False
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The `top` sets up to `degree` by |Σ_r values[r]·χ_S(x_r)|, largest first, with those exact sums."""
-    _require_feasible(points, degree)
+    """The `top` sets up to `degree` by |Σ_r values[r]·χ_S(x_r)|, largest first, with those exact sums.
+
+    If `screened`, sets that are within the screening error of the last place may be swapped.
+    """
+    require_feasible(points.n, len(points), degree)
     top = min(top, setlist.count_up_to(points.n, degree))
     require_memory(top * (100 + 40 * min(degree, points.n)), f"keeping {amount(top)} sets", "lower top")
     sizes = range(1, min(degree, points.n) + 1)
@@ -86,7 +89,7 @@ def scan_top(
             sums = parities.correlate(points, sets, values, n_jobs)
         sets, sums = _best([(setlist.constant(), values.sum(keepdims=True)), (sets, sums)], top)
         # Screening is trusted only if its error could not have hidden a set that belongs in the list.
-        if not correlator.error or abs(sums[-1]) > best_dropped + 5 * correlator.error:
+        if screened or not correlator.error or abs(sums[-1]) > best_dropped + 5 * correlator.error:
             break
     return setlist.tidy(sets), sums
 
@@ -164,10 +167,10 @@ def _best(parts: list[tuple[np.ndarray, np.ndarray]], count: int) -> tuple[np.nd
     return setlist.stack(sets for sets, _ in parts)[kept], scores[kept]
 
 
-def _require_feasible(points: Bits, degree: int) -> None:
-    count = setlist.count_up_to(points.n, degree)
-    if count > MAX_SETS or count * len(points) > MAX_PRODUCTS:
+def require_feasible(n: int, n_rows: int, degree: int) -> None:
+    count = setlist.count_up_to(n, degree)
+    if count > MAX_SETS or count * n_rows > MAX_PRODUCTS:
         raise TooLargeError(
-            f"degree {degree} on {points.n:,} inputs means {amount(count)} sets on {len(points):,} rows; the limit "
-            f"is {MAX_SETS:.0e} sets and {MAX_PRODUCTS:.0e} sets × rows, so lower the degree or use fewer inputs"
+            f"degree {degree} on {n:,} inputs means {amount(count)} sets; the limit is {MAX_SETS:.0e} sets, and "
+            f"{MAX_PRODUCTS:.0e} sets × rows, so lower the degree or use fewer inputs"
         )

@@ -19,7 +19,7 @@ from walshlearn.functions.bits import Bits
 from walshlearn.functions.spectrum import Spectrum
 from walshlearn.learners.cube import transform_table
 from walshlearn.learners.fit import Fit, Proposal, constant_fit
-from walshlearn.learners.polynomial import METHOD, as_fit, exact_fit, is_crisp, likelihoods_for, sparse_regression
+from walshlearn.learners.polynomial import METHOD, as_fit, exact_fit, is_crisp, likelihoods_for, sparse_regression, z_scores
 from walshlearn.learners.pool import Pool
 from walshlearn.sources.examples import Examples
 from walshlearn.sources.precision import resolution
@@ -119,9 +119,8 @@ class BoxSearch:
         count = self.room if self.room < 1.4 * count else count
         if count <= 0:
             return
-        span = 2 * max(len(self._splitter.table), _FIRST_SPAN)
-        worth_a_survey = (not self.noise or size > 3000) and self._n_splittings < _MOST_SPLITTINGS and self._error > 0.02
-        if worth_a_survey and span <= min((size + count) / 4, count, 1 << min(self.n - 1, 14)):
+        span = 1 << min(max(min((size + count) // 4, count), 1).bit_length() - 1, self.n - 1, 14)
+        if (not self.noise or size > 2500) and self._n_splittings < _MOST_SPLITTINGS and span >= _FIRST_SPAN:
             self._splitter.widen(span)
         if self.noise and len(self._gaps) < size // 25:
             self._repeat(min(size // 25 - len(self._gaps), count // 4))
@@ -206,7 +205,8 @@ class BoxSearch:
         if not fits:
             return Proposal(constant_fit(seen.values, self.n, METHOD), 0.0)
         best = min(fits, key=lambda fit: fit.error)
-        self._error, self._seeds = best.error, best.spectrum.top(len(best.spectrum)).sets
+        # Only clear terms carry over. A weak one may owe its place to these very queries.
+        self._error, self._seeds = best.error, best.spectrum.sets[z_scores(best) > 4.5]
         noise_share = (self.noise / np.ptp(seen.values)) ** 2 / np.var(seen.values / np.ptp(seen.values))
         # Terms near the noise are found one by one. Once none is near it, one more step catches the last.
         all_found = self._was_crisp and is_crisp(best, strictness=0.01)

@@ -24,6 +24,10 @@ class Fit:
     notes: tuple[str, ...] = ()
     exact: bool = False
 
+    @property
+    def spectrum(self) -> Spectrum:
+        return self.hypothesis
+
     def __call__(self, points: Bits) -> np.ndarray:
         """The expected value of the target."""
         values = self.hypothesis(points)

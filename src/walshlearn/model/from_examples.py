@@ -15,16 +15,16 @@ from walshlearn.model.validation import select
 from walshlearn.model.verdict import judge, whole_cube
 from walshlearn.sources.examples import Examples
 
-_ADVICE = "More rows would help, unless what is left is noise."
+MORE_ROWS = "More rows would help, unless what is left is noise."
 
 
 def learn_from_examples(examples: Examples, epsilon: float | None, settings: Settings, rng: np.random.Generator) -> Model:
     exact = fit_cube(examples, trusted=epsilon == 0)
-    if exact is not None and settings.allows(exact.hypothesis):
-        return judge(whole_cube(exact), examples, epsilon, _ADVICE)
+    if exact is not None and settings.allows(exact.spectrum):
+        return judge(whole_cube(exact), examples, epsilon, MORE_ROWS)
     # A larger table earns a deeper search, up to a few seconds.
     settings = replace(settings, search_seconds=float(np.clip(len(examples) / 20_000, 0.02, 3)))
-    advice = _ADVICE + settings.advice()
+    advice = MORE_ROWS + settings.advice()
     return validate(polynomial_learners(examples, settings), examples, epsilon, advice, rng, settings.n_jobs)
 
 

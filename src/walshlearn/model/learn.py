@@ -49,7 +49,7 @@ def _learn_from_queries(
 ) -> Model:
     def search(pool: Pool, reserve: int) -> Iterator[Proposal]:
         proposals = BoxSearch(pool, reserve, epsilon is not None, settings, rng).proposals()
-        return (proposal for proposal in proposals if settings.allows(proposal.fit.hypothesis))
+        return (proposal for proposal in proposals if settings.allows(proposal.fit.spectrum))
 
     fewest = min(FEWEST_QUERIES, 1 << min(oracle.n, 8))
     cap, advice = default_budget(oracle.n), settings.advice()

@@ -5,11 +5,12 @@ from typing import Any
 
 import numpy as np
 
+from walshlearn.functions.bits import Bits
 from walshlearn.functions.links import Link
 from walshlearn.functions.spectrum import Spectrum
 from walshlearn.learners.fit import Fit, Hypothesis
 from walshlearn.model.report import Report
-from walshlearn.model.summary import summarise
+from walshlearn.model.summary import as_record, summarise
 from walshlearn.sources.encoding import Encoding
 from walshlearn.sources.target import Target
 
@@ -35,7 +36,7 @@ class Model:
     @property
     def spectrum(self) -> Spectrum:
         """The Fourier expansion of the hypothesis, so on the inner scale of the link if there is one."""
-        return self.hypothesis
+        return self.fit.spectrum
 
     @property
     def standard_errors(self) -> dict[tuple[int, ...], float] | None:
@@ -46,6 +47,15 @@ class Model:
     def predict(self, X: Any) -> np.ndarray:
         """Real values, or the labels as they were given. Frames are matched by column name."""
         return self.target.decode(self.fit(self.encoding.apply(X)))
+
+    def chance_of_high(self, points: Bits) -> np.ndarray:
+        """For a two-valued target, the probability of the second label. It is never quite 0 or 1."""
+        low, high = self.target.levels if self.target.labels is not None else (-1.0, 1.0)
+        return ((self.fit(points) - low) / (high - low)).clip(1e-4, 1 - 1e-4)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The report and every term, by name, as plain data."""
+        return as_record(self.fit, self.spectrum, self.encoding, self.target, self.report)
 
     def __repr__(self) -> str:
         return summarise(self.fit, self.spectrum, self.encoding, self.target, self.report)

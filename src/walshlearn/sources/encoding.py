@@ -39,7 +39,12 @@ class Encoding:
             raise InputError(f"the model takes rows of {len(self.columns) or self.n} values, not shape {matrix.shape}")
         if matrix.dtype.kind not in "biuf":
             return self.apply_to_columns(table_columns(matrix, self.names), lenient)
-        return read_bits(matrix, (self.levels,), self.names)[0]
+        try:
+            return read_bits(matrix, (self.levels,), self.names)[0]
+        except InputError:
+            if not lenient:
+                raise
+            return self.apply_to_columns(table_columns(matrix, self.names), lenient)
 
     def apply_to_columns(self, columns: list[Column], lenient: bool = False) -> Bits:
         names = self.names or [f"x{i}" for i in range(self.n)]
@@ -68,18 +73,24 @@ def infer_encoding(
     table = X if is_frame else _as_matrix(X)
     if len(table.shape) != 2 or 0 in table.shape:
         raise InputError(f"X must have a row for each example and a column for each input, not shape {table.shape}")
-    if is_frame and names is None:
-        names = [str(name) for name in X.columns]
-    names = check_names(names, table.shape[1])
-    by_column = inputs is not None or bit_strings or (not is_frame and table.dtype.kind not in "biuf")
-    if not by_column and (not is_frame or _all_numeric(X)):
-        try:
-            points, levels = read_bits(np.asarray(table), (ZERO_ONE, PLUS_MINUS), names)
-            return points, Encoding(points.n, names, levels)
-        except InputError:
-            if not is_frame:
-                raise
+    if inputs is None and not bit_strings and (plain := read_plain_bits(table, names, strict=not is_frame)):
+        return plain
     return _encode_columns(table_columns(table, names), inputs, bit_strings)
+
+
+def read_plain_bits(table: Any, names: Sequence[str] | None, strict: bool = False) -> tuple[Bits, Encoding] | None:
+    """A frame or matrix that is all 0/1 or all ±1. Other numbers give None, or an error if `strict`."""
+    is_frame = hasattr(table, "columns")
+    names = check_names(list(table.columns) if is_frame and names is None else names, table.shape[1])
+    if not (_all_numeric(table) if is_frame else table.dtype.kind in "biuf"):
+        return None
+    try:
+        points, levels = read_bits(np.asarray(table), (ZERO_ONE, PLUS_MINUS), names)
+    except InputError:
+        if strict:
+            raise
+        return None
+    return points, Encoding(points.n, names, levels)
 
 
 def check_names(names: Sequence[str] | None, n: int) -> tuple[str, ...] | None:

@@ -14,17 +14,18 @@ from walshlearn.functions.text import listing
 class Target:
     """`labels` holds the two values of a two-valued target, in order and as given; it is None for a real one.
 
-    Numbers stand for themselves. Of two texts, the first is -1 and the second +1.
+    Numbers stand for themselves. Of two texts, or any two labels that are `signed`, the first is -1 and the second +1.
     """
 
     labels: np.ndarray | None = None
     name: str | None = None
+    signed: bool = False
 
     @property
     def levels(self) -> tuple[float, float]:
         """The numbers that stand for the two labels."""
         assert self.labels is not None
-        if self.labels.dtype.kind in "biuf":
+        if self.labels.dtype.kind in "biuf" and not self.signed:
             return float(self.labels[0]), float(self.labels[1])
         return -1.0, 1.0
 

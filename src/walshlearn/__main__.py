@@ -1,0 +1,3 @@
+from walshlearn.cli.main import main
+
+raise SystemExit(main())

@@ -1,0 +1,95 @@
+"""The learners for spectra that are known to be concentrated."""
+
+import math
+from collections.abc import Iterable, Iterator
+from functools import partial
+
+from walshlearn.errors import InputError, require_between, require_count
+from walshlearn.fourier.scan import require_feasible
+from walshlearn.functions import sets as setlist
+from walshlearn.learners.cube import fit_cube
+from walshlearn.learners.fit import Learner, Proposal
+from walshlearn.learners.heavy import heavy_proposals
+from walshlearn.learners.low_degree import fit_growing_degree, fit_known_sets, fit_low_degree
+from walshlearn.learners.pool import Pool
+from walshlearn.model.arguments import Source, learning
+from walshlearn.model.driver import error_of, run_learner
+from walshlearn.model.from_queries import query_and_check
+from walshlearn.model.model import Model
+from walshlearn.model.verdict import judge, whole_cube
+from walshlearn.runtime.randomness import RandomState
+from walshlearn.sources.examples import Examples
+
+GOLDREICH_LEVIN_BUDGET = 2_000_000
+_USUAL_EPSILON = 0.01
+
+
+def learn_low_degree(
+    source: Source,
+    degree: int | None = None,
+    *,
+    influence: float | None = None,
+    budget: int | None = None,
+    epsilon: float | None = None,
+    random_state: RandomState = None,
+    n_jobs: int | None = None,
+) -> Model:
+    """The low-degree algorithm, for uniform examples. Give the `degree`, or a bound on the total `influence`.
+
+    With `influence`, the degree grows until held-out error is within `epsilon`, up to 2·influence/epsilon.
+    """
+    if (degree is None) == (influence is None):
+        raise InputError("give either degree or influence")
+    require_count("degree", degree, optional=True)
+    require_between("influence", influence, 0, math.inf, optional=True)
+    with learning(source, budget, epsilon, random_state, n_jobs) as rng:
+        learner: Learner
+        if degree is None:
+            assert influence is not None
+            degree = math.ceil(2 * influence / (epsilon or _USUAL_EPSILON))
+            learner = partial(fit_growing_degree, most=degree, epsilon=epsilon, error_of=error_of, n_jobs=n_jobs)
+        else:
+            require_feasible(source.n, len(source) if isinstance(source, Examples) else budget or 1, degree)
+            learner = partial(fit_low_degree, degree=degree, n_jobs=n_jobs)
+        exact = fit_cube(source, trusted=epsilon == 0) if isinstance(source, Examples) else None
+        if isinstance(source, Examples) and exact is not None and exact.spectrum.degree <= degree:
+            return judge(whole_cube(exact), source, epsilon, "")
+        return run_learner(learner, source, budget, epsilon, rng, n_jobs, " A higher degree may help too.")
+
+
+def learn_concentrated(
+    source: Source,
+    sets: Iterable[Iterable[int]] | None = None,
+    *,
+    size: int | None = None,
+    l1_norm: float | None = None,
+    budget: int | None = None,
+    epsilon: float | None = None,
+    random_state: RandomState = None,
+    n_jobs: int | None = None,
+) -> Model:
+    """Learn a function whose spectrum lies mostly on known `sets`, on `size` unknown ones, or has a small `l1_norm`.
+
+    The last two need an `Oracle`. They run Goldreich-Levin at a falling threshold, no lower than the bound
+    calls for, within a default budget of 2,000,000. `l1_norm` is that of the box scaled to mean square 1.
+    """
+    if sum(hint is not None for hint in (sets, size, l1_norm)) != 1:
+        raise InputError("give one of sets, size and l1_norm")
+    require_count("size", size, 1, optional=True)
+    require_between("l1_norm", l1_norm, 0, math.inf, optional=True)
+    with learning(source, budget, epsilon, random_state, n_jobs) as rng:
+        if sets is not None:
+            known = setlist.from_tuples(sets, source.n)
+            learner = partial(fit_known_sets, sets=known[setlist.distinct(known)])
+            return run_learner(learner, source, budget, epsilon, rng, n_jobs, " More sets may help too.")
+        if isinstance(source, Examples):
+            raise InputError("size and l1_norm need an Oracle; from Examples, give sets or call learn")
+        # With no epsilon there is no floor: the search ends with the residual or with the budget.
+        goal = epsilon or 0.0
+        lowest = math.sqrt(goal / (2 * size)) if size else goal / (2 * (l1_norm or 1))
+        method = "Goldreich-Levin" if size else "Kushilevitz-Mansour"
+
+        def search(pool: Pool, reserve: int) -> Iterator[Proposal]:
+            return heavy_proposals(pool, reserve, lowest, method, rng, n_jobs)
+
+        return query_and_check(search, source, budget, epsilon, rng, cap=GOLDREICH_LEVIN_BUDGET)
