@@ -193,8 +193,10 @@ class BoxSearch:
         seen, last = self.pool.examples(), self.room <= 0
         # Queries cost more than time does, so the last fit weighs many more weak terms.
         settings = replace(self.settings, seeds=self._seeds, weak_terms=2000, inputs=self._inputs_to_use(seen))
-        if not last:
-            early = len(seen) < 3000
+        early = len(seen) < 3000
+        if last:
+            settings = replace(settings, fewest_rounds=30 if early else 12)
+        else:
             search_seconds = settings.search_seconds / (10 if early else 1)
             settings = replace(settings, weak_terms=150 if early else 600, fewest_rounds=4, search_seconds=search_seconds)
         likelihoods = likelihoods_for(seen) if seen.target.labels is not None else [Plain]

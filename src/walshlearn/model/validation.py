@@ -11,7 +11,7 @@ from walshlearn.runtime.spread import spread
 from walshlearn.sources.examples import Examples
 
 _FOLDS = 5
-_ENOUGH_HELD_OUT = 700
+_ENOUGH_HELD_OUT = 1800
 # A table with more distinct rows than this chooses its learner on a sample, and sets one aside for the check.
 _LARGE, _SAMPLE = 40_000, 10_000
 # A more complex learner must lower the loss by this share to be chosen.

@@ -15,11 +15,11 @@ from walshlearn.functions import sets as setlist
 
 # The weights of the features of `_features`, before any data: their means and standard deviations. The slopes
 # are held tightly, since a term raises the features of its neighbours, and they raise its own in turn.
-_WEIGHTS = np.array([-1.5, 0.0, -1.0, -0.5, 0.1, 0.3, 0.2])
-_WEIGHT_SPREADS = np.array([1.0, 1.0, 1.0, 0.3, 0.11, 0.11, 0.11])
-_SCATTER = 1.4
+_WEIGHTS = np.array([-1.5, 0.0, -1.0, -0.5, 0.1, 0.2, 0.2])
+_WEIGHT_SPREADS = np.array([1.0, 1.5, 1.0, 0.3, 0.11, 0.11, 0.11])
+_SCATTER = 1.0
 _LEFT_OUT = 0.5
-_USUAL = 0.3
+_USUAL = 0.4
 _SLOWEST_PACE = 0.2
 
 # Quadrature for the log-normal.

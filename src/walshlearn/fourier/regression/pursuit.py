@@ -22,7 +22,7 @@ _WARM_UP_ROUNDS, _MOST_ROUNDS = 3, 60
 _CONSTANT_VARIANCE = 100.0
 _LEAST_KEPT = 0.003
 # Pruning may add this share of the prediction error, and this share of the part that more data would remove.
-_LOSS_OF_ERROR, _LOSS_OF_EXCESS = 0.006, 0.3
+_LOSS_OF_ERROR, _LOSS_OF_EXCESS = 0.01, 0.3
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class Settings:
     max_degree: int | None = None
     max_terms: int | None = None
     weak_terms: int = 600
-    fewest_rounds: int = 11
+    fewest_rounds: int = 15
     search_seconds: float = 0.05
     seeds: np.ndarray | None = None
     inputs: np.ndarray | None = None
@@ -91,7 +91,7 @@ def _pursue(points: Bits, likelihood: Plain, settings: Settings) -> _Round:
     energies, nothing = None, sets[:0]
     errors: list[float] = []
     # With few rows, each round learns less about the prior.
-    fewest_rounds = settings.fewest_rounds * (1.6 if len(points) < 150 else 1)
+    fewest_rounds = settings.fewest_rounds * (1.3 if len(points) < 150 else 1)
     best, searched_at = None, np.inf
     with progress("fitting", None, "rounds") as advance:
         for number in range(_MOST_ROUNDS):
