@@ -1,0 +1,25 @@
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import settings
+
+settings.register_profile("quick", max_examples=40, deadline=None, derandomize=True, database=None)
+settings.load_profile("quick")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--data", type=Path, help="folder of public data, laid out as in docs/benchmarks.md")
+
+
+@pytest.fixture
+def data(request):
+    folder = request.config.getoption("--data")
+    if folder is None:
+        pytest.skip("needs public data: pass --data=FOLDER")
+    return folder
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(20270102)
