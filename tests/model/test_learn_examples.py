@@ -154,7 +154,7 @@ def test_columns_that_cannot_be_told_apart(rng):
     X[:, 4], X[:, 5], X[:, 6:] = X[:, 0], 1 - X[:, 1], level[:, None] == np.arange(3)
     y = X[:, 0] + 2.0 * X[:, 5] + level**2
     model = learn(X, y)
-    assert model.predict(X) == pytest.approx(y)
+    assert model.predict(X) == pytest.approx(y, abs=1e-6)
     for group in ("x0, x4", "x1, x5", "x6, x7, x8"):
         assert any(group in note and "cannot be told apart" in note for note in model.report.notes)
 

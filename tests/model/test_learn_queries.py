@@ -14,7 +14,7 @@ def learn(function, n, **options):
 
 @pytest.mark.parametrize(
     ("n", "count", "degrees", "most"),
-    [(200, 60, (1, 4), 700), (3000, 40, (1, 7), 1000), (90, 50, (30, 60), 1500), (20, 3, (1, 3), 150)],
+    [(200, 60, (1, 4), 700), (3000, 40, (1, 7), 1000), (90, 50, (30, 60), 1500), (40, 10, (1, 3), 250)],
 )
 def test_exactly_sparse_functions_of_any_degree(rng, n, count, degrees, most):
     terms = random_terms(rng, n, count, degrees)

@@ -38,6 +38,8 @@ def read_grid(path: str | Path, sheet: str | None = None, decimal: str | None = 
             decimal = decimal or ("," if separator == ";" and _has_commas(columns) else None)
     except InputError:
         raise
+    except pd.errors.ParserError as error:
+        raise InputError(f"cannot read {path}: its rows differ in length, or a quote is not closed ({str(error).strip()})") from None
     except (ValueError, OSError, EOFError, zlib.error, zipfile.BadZipFile) as error:
         raise InputError(f"cannot read {path} as a table: {str(error).strip()}") from None
     if not columns or not len(columns[0].codes):

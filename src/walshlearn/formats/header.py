@@ -47,7 +47,11 @@ def split_header(grid: list[Column]) -> tuple[list[Column], dict[str, list[str]]
         end -= 1
     if end < len(body):
         notes.append(f"Left out {counted(len(body) - end, 'row')} of totals or remarks at the end.")
-    return *_name([column.take(body[:end]) for column in grid], header), notes
+    columns = [column.take(body[:end]) for column in grid]
+    if len(header) == 1 and not header[0][-1] and all(header[0][:-1]) and _labels_rows(columns[0]) and all(columns[-1].texts):
+        header = [["", *header[0][:-1]]]  # R leaves out the header cell above its row names.
+    _refuse_overlong_rows(columns, header)
+    return *_name(columns, header), notes
 
 
 def _cell(column: Column, row: int) -> str:
@@ -103,13 +107,31 @@ def _is_footer(cells: list[str], row: int, grid: list[Column], usual: float) -> 
     return bool(_SUMMARY.fullmatch(text)) or (2 * len(present) <= usual and " " in text)
 
 
+def _refuse_overlong_rows(columns: list[Column], header: list[list[str]]) -> None:
+    """A number past the last named column, means that a separator stands inside a cell."""
+    width = max((position + 1 for row in header for position, cell in enumerate(row) if cell), default=len(columns))
+    for column in columns[width:]:
+        rows = column.rows_with([isinstance(level, float) for level in column.levels])
+        if rows.any() and column.places is not None:
+            raise InputError(
+                f"row {column.places[rows.argmax()]} has more cells than the header; "
+                "quote any cell that holds the separator, such as a decimal comma"
+            )
+
+
+def _labels_rows(column: Column) -> bool:
+    """Whether the column is a different text in each row, or counts the rows."""
+    counts = column.is_numeric and (np.diff(np.array(column.levels, float)[column.codes]) == 1).all()
+    return len(column.cells) == len(column.codes) and bool(counts or not column.is_numeric)
+
+
 def _name(columns: list[Column], header: list[list[str]]) -> tuple[list[Column], dict[str, list[str]]]:
     named, parts_by_name = [], {}
     for position, column in enumerate(columns):
         parts = [" ".join(row[position].split()) for row in header if row[position]]
         if not parts and not any(column.texts):
             continue
-        if not parts and header and position == 0 and len(column.cells) == len(column.codes):
+        if not parts and header and position == 0 and _labels_rows(column):
             parts = ["(row label)"]
         base = name = " ".join(dict.fromkeys(parts)) or f"column {position + 1}"
         while name in parts_by_name:

@@ -53,6 +53,7 @@ class Splitter:
         self.code, self.base = SignatureCode(n, rng), Bits.random(1, n, rng)
         self.table = np.empty(0)  # The values on the whole span of the first directions.
         self._allowance = np.inf
+        self._unit = 0.0  # Values are divided by this power of two, so that their squares are safe.
 
     def widen(self, size: int) -> None:
         """Ask for the rest of a span of `size` points, a power of two."""
@@ -63,12 +64,17 @@ class Splitter:
         if len(mixes) > self._allowance:
             raise _OutOfQueries
         self._allowance -= len(mixes)
-        return self._ask(self.code.directions(0, mixes.n).combine(mixes) ^ self.base)
+        return self._measure(self.code.directions(0, mixes.n).combine(mixes) ^ self.base)
+
+    def _measure(self, points: Bits) -> np.ndarray:
+        values = self._ask(points)
+        self._unit = self._unit or 2.0 ** np.frexp(np.abs(values).max())[1]
+        return values / self._unit
 
     def survey(self) -> Survey | None:
         """None while the span is too small to show that the function is sparse."""
         size, spectrum = len(self.table), wht(self.table / len(self.table))
-        magnitudes, noise = np.abs(spectrum), max(resolution(self.table), self._rounding, 1e-300)
+        magnitudes, noise = np.abs(spectrum), max(resolution(self.table * self._unit), self._rounding) / self._unit + 1e-100
         alive = magnitudes > 4 * noise / np.sqrt(size)
         distinct = np.diff(np.sort(magnitudes[alive]), prepend=0) > 4 * noise / np.sqrt(size)
         # Amplitudes that repeat can cancel, and so empty some buckets of any function.
@@ -106,7 +112,7 @@ class Splitter:
             if self._allowance < 0:
                 raise _OutOfQueries
             probes = Bits.random(n_probes, self.code.n, self._rng)
-            answers = self._ask(probes)
+            answers = self._measure(probes)
             while 0 < len(buckets) <= MOST_BUCKETS and buckets.signatures.shape[1] < self.code.n_directions:
                 if buckets.signatures.shape[1] % self.code.block == 0 and buckets.signatures.shape[1] <= self.code.n_checks:
                     spectrum, share = self._decode(buckets)
@@ -118,7 +124,7 @@ class Splitter:
                     if 0 < len(buckets) <= MOST_BUCKETS:
                         buckets, noise = step.run(buckets, n_coset, survey.spare_rows), step.noise
         self._allowance = np.inf
-        return self._decode(buckets)[0] if buckets else Spectrum({}, self.code.n)
+        return self._decode(buckets)[0] * self._unit if buckets else Spectrum({}, self.code.n)
 
     def _steps(self, buckets: Buckets, survey: Survey) -> list[tuple[Step, int]]:
         """The steps to the end of the code's current block, with their first points asked in one batch."""

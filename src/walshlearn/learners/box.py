@@ -49,7 +49,9 @@ class BoxSearch:
         return self.pool.queries.remaining - self.reserve
 
     def proposals(self) -> Iterator[Proposal]:
-        if self.n <= SMALL_CUBE and self.pool.queries.remaining >= 1 << self.n:
+        limited = self.settings.max_degree is not None or self.settings.max_terms is not None
+        # A model under limits may not be the exact one, and then it needs its check.
+        if self.n <= SMALL_CUBE and (self.room if limited else self.pool.queries.remaining) >= 1 << self.n:
             yield from self._ask_whole_cube()
         elif self.room >= 2 * _FIRST_SPAN:
             self._splitter.widen(_FIRST_SPAN)
@@ -75,7 +77,7 @@ class BoxSearch:
 
     def _ask_whole_cube(self) -> Iterator[Proposal]:
         table = self.pool.ask(Bits.cube(self.n))
-        self._repeat(min(self.pool.queries.remaining, len(table), 32))
+        self._repeat(min(max(self.room, (self.pool.queries.remaining - 2) // 2, 0), len(table), 32))
         if not self.noise:
             untested = ("No query was left to test whether the box always gives the same answer.",)
             notes = () if len(self._gaps) else untested

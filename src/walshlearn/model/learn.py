@@ -51,6 +51,6 @@ def _learn_from_queries(
         proposals = BoxSearch(pool, reserve, epsilon is not None, settings, rng).proposals()
         return (proposal for proposal in proposals if settings.allows(proposal.fit.spectrum))
 
-    fewest = min(FEWEST_QUERIES, 1 << min(oracle.n, 8))
     cap, advice = default_budget(oracle.n), settings.advice()
+    fewest = FEWEST_QUERIES if advice or oracle.n > 3 else 1 << oracle.n
     return query_and_check(search, oracle, budget, epsilon, rng, cap=cap, advice=advice, fewest=fewest)

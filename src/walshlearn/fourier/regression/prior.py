@@ -44,6 +44,8 @@ class Prior:
         self.unit = 1 / input_variances.mean()
         self.weights, self.scatter, self.pace = _WEIGHTS.copy(), _SCATTER, 0.6
         self.outliers_by_degree = np.zeros(self.n + 1)
+        degrees = np.arange(self.n + 1)
+        self.log_sets = (gammaln(self.n + 1) - gammaln(degrees + 1) - gammaln(self.n + 1 - degrees)).clip(max=300)
 
     def shrink(self, candidates: Candidates, energies: np.ndarray, information: float) -> Shrinkage:
         """Improve the prior on these candidates, and apply it. `energies` belong to the active sets."""
@@ -52,12 +54,14 @@ class Prior:
         features = self._features(candidates, degrees, energies, faint)
         baseline = np.where(degrees == 1, np.log(0.5 * self.unit / self.n), np.log(faint))
         shares = self._component_shares()[:, degrees]
+        # A set that only a scan turned up is one of very many alike, which share what variance is left.
+        ceiling = np.where(fair, 2 + np.log(self.unit), np.log(self.n_rows / information) - self.log_sets[degrees])
         outlier_variances = np.geomspace(min(100 * faint, 0.1), 0.5 * self.unit, 3)
 
         def weigh() -> tuple[np.ndarray, np.ndarray, np.ndarray]:
             """For each component and set: its posterior share, its shrinkage, and the squared z-score."""
             variances = np.empty_like(shares)
-            typical = np.exp(np.minimum(baseline + self.weights @ features, 2 + np.log(self.unit)))
+            typical = np.exp(np.minimum(baseline + self.weights @ features, ceiling))
             variances[_SMOOTH] = typical * np.exp(self.scatter * _NODES)[:, None]
             variances[_SMOOTH.stop :] = outlier_variances[:, None]
             precisions = 1 / (variances + evidence.variance)
@@ -110,10 +114,8 @@ class Prior:
 
     def _component_shares(self) -> np.ndarray:
         """The prior share of each component, by degree. A degree's outliers are spread over all its sets."""
-        degrees = np.arange(self.n + 1)
-        log_sets = gammaln(self.n + 1) - gammaln(degrees + 1) - gammaln(self.n + 1 - degrees)
-        expected = self.outliers_by_degree + 0.3 / np.maximum(degrees, 1) ** 2
-        outlier = (expected * np.exp(-np.minimum(log_sets, 300))).clip(max=0.3)
+        expected = self.outliers_by_degree + 0.3 / np.maximum(np.arange(self.n + 1), 1) ** 2
+        outlier = (expected * np.exp(-self.log_sets)).clip(max=0.3)
         return np.vstack([_NODE_SHARES[:, None] * (1 - outlier), np.tile(outlier / 3, (3, 1))])
 
     def _learn(
@@ -126,10 +128,11 @@ class Prior:
         stiffness = 1 / _WEIGHT_SPREADS**2
         hessian = (features * curvatures) @ features.T
         step = np.linalg.solve(hessian + np.diag(stiffness), features @ slopes - stiffness * (self.weights - _WEIGHTS))
-        self.weights += self.pace * step / max(1, np.sqrt(abs(step @ hessian @ step) / max(curvatures.sum(), 1e-12)))
+        change = np.sqrt(abs(step @ hessian @ step) / max(curvatures.sum(), 1e-12))
+        self.weights += self.pace * step / max(1, change, np.abs(step).max())
         widening = _NODES @ by_node
         step = (widening.sum() - 4 * (self.scatter - _SCATTER)) / (widening @ widening + 4)
-        self.scatter = float(np.clip(self.scatter + self.pace * np.clip(step, -0.4, 0.4), 0.1, 3))
+        self.scatter = float(np.clip(self.scatter + self.pace * np.clip(step, -0.4, 0.4), 0.1, 1.8))
 
 
 def matching_priors(evidence: Gaussians, shrinkage: Shrinkage, previous: Gaussians) -> Gaussians:

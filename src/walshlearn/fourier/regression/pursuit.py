@@ -20,7 +20,9 @@ from walshlearn.runtime.progress import progress
 MOST_TERMS = 4000
 _WARM_UP_ROUNDS, _MOST_ROUNDS = 3, 60
 _CONSTANT_VARIANCE = 100.0
+_FEWEST_ROWS_TO_SEARCH = 25
 _LEAST_KEPT = 0.003
+_NEIGHBOURS_PER_ROW = 30
 # Pruning may add this share of the prediction error, and this share of the part that more data would remove.
 _LOSS_OF_ERROR, _LOSS_OF_EXCESS = 0.01, 0.3
 
@@ -90,8 +92,8 @@ def _pursue(points: Bits, likelihood: Plain, settings: Settings) -> _Round:
     sets, priors = _start(points, likelihood, proposer, prior, settings)
     energies, nothing = None, sets[:0]
     errors: list[float] = []
-    # With few rows, each round learns less about the prior.
-    fewest_rounds = settings.fewest_rounds * (1.3 if len(points) < 150 else 1)
+    # With few rows, the error falls a little even when a round has only fitted noise.
+    progress_needed = np.clip(30 / len(points), 0.03, 0.35)
     best, searched_at = None, np.inf
     with progress("fitting", None, "rounds") as advance:
         for number in range(_MOST_ROUNDS):
@@ -101,9 +103,9 @@ def _pursue(points: Bits, likelihood: Plain, settings: Settings) -> _Round:
             # Later rounds have the better prior, so an earlier one wins only if they have clearly gone astray.
             if best is None or number <= _WARM_UP_ROUNDS + 1 or last.error < 1.15 * best.error:
                 best = last
-            stalled = number > 3 and min(errors[-3:]) > 0.97 * min(errors[:-3])
-            may_search = last.error < 0.9 * searched_at
-            if last.error < 1e-14 or (stalled and number >= fewest_rounds and not may_search):
+            stalled = number > 3 and min(errors[-3:]) > (1 - progress_needed) * min(errors[:-3])
+            may_search = last.error < 0.9 * searched_at and len(points) >= _FEWEST_ROWS_TO_SEARCH
+            if last.error < 1e-14 or (stalled and number >= settings.fewest_rounds and not may_search):
                 break
             energies = posterior.coefficients**2 if energies is None else energies
             energies[0] = 0
@@ -145,7 +147,7 @@ def _advance(
     """The next round's active sets, their priors, and their expected squared coefficients."""
     n_rows = len(proposer.points)
     n_strong = np.count_nonzero(last.priors.variance > 2 * last.posterior.terms.variance)
-    n_parents = max(min(250, int(0.4 * settings.weak_terms)), n_strong // 2)
+    n_parents = max(min(250, int(0.4 * settings.weak_terms), _NEIGHBOURS_PER_ROW * n_rows // proposer.points.n + 5), n_strong // 2)
     candidates = proposer.propose(last.sets, energies, last.posterior, n_parents, found)
     shrinkage = prior.shrink(candidates, energies, last.posterior.information)
     evidence = candidates.evidence
@@ -172,7 +174,7 @@ def _prune(
     sample = Bits.stack([seen, lookalikes(points, inputs, 1 << 14, rng)])
     # Where the link is flat, a change in the sum matters less, so fewer of those points are kept.
     gains = likelihood.gains(parities.evaluate(sample, sets, coefficients))
-    gains = np.maximum(gains, 0.02 * gains.max())
+    gains = np.maximum(gains, 0.02 * gains.max() + 1e-12)
     sample = sample[rng.random(len(sample)) * gains.max() <= gains]
     metric = gram(sample, sets) * (gains.mean() / len(sample))
     excess = np.average(rows.variance, weights=likelihood.gains(rows.mean) + 1e-9)
