@@ -20,7 +20,10 @@ def in_float32(truth, rng):
 
 def with_coefficients(choose):
     def variant(truth, rng):
-        return as_is(wl.Spectrum({inputs: choose(value, rng) for inputs, value in truth.to_dict().items()}, truth.n), rng)
+        return as_is(
+            wl.Spectrum({inputs: choose(value, rng) for inputs, value in truth.to_dict().items()}, truth.n),
+            rng,
+        )
 
     return variant
 
@@ -74,7 +77,12 @@ class Recovery:
         if not (self.with_peer and options.peers):
             return Row(workload, f"{queries:,.0f} queries")
         theirs = peers.qsft_queries(self, seeds[:3])
-        return Row(workload, f"{queries:,.0f} queries", f"q-SFT {theirs:,}" if theirs else "q-SFT fails", theirs and theirs / queries)
+        return Row(
+            workload,
+            f"{queries:,.0f} queries",
+            f"q-SFT {theirs:,}" if theirs else "q-SFT fails",
+            theirs and theirs / queries,
+        )
 
 
 def sparse(options):
@@ -115,7 +123,9 @@ def heavy_coefficients(options):
     trio = [wl.Spectrum({tuple(np.flatnonzero(rng.integers(0, 2, 100))): 1}, 100) for _ in range(3)]
     box = Counted(lambda X: np.sign(sum(parity(X) for parity in trio)))
     found, time = timed(wl.goldreich_levin, wl.Oracle(box, 100), 0.1, 0.05, random_state=rng)
-    yield Row(f"Goldreich-Levin, n=100, γ=0.1: {len(found)} of 4 sets, {seconds(time)}", f"{box.rows:,} queries")
+    yield Row(
+        f"Goldreich-Levin, n=100, γ=0.1: {len(found)} of 4 sets, {seconds(time)}", f"{box.rows:,} queries"
+    )
 
 
 def games(options):
@@ -124,12 +134,21 @@ def games(options):
     for name, game in digits_games().items():
         truth = game(masks)
         for budget in (1000, 4000, 16_000):
-            runs = [timed(wl.learn, wl.Oracle(game, 60), budget=budget, random_state=seed) for seed in options.seeds]
+            runs = [
+                timed(wl.learn, wl.Oracle(game, 60), budget=budget, random_state=seed)
+                for seed in options.seeds
+            ]
             errors = [np.mean((model.predict(masks) - truth) ** 2) / truth.var() for model, _ in runs]
             error = np.quantile(errors, 0.9, method="inverted_cdf")
-            row = Row(f"{name} game, {budget:,} queries ({seconds(max(time for _, time in runs))})", f"R² {1 - error:.3f}")
+            row = Row(
+                f"{name} game, {budget:,} queries ({seconds(max(time for _, time in runs))})",
+                f"R² {1 - error:.3f}",
+            )
             if options.peers:
-                theirs = np.mean((peers.proxy_spex(game, 60, budget, options.first_seed)(masks) - truth) ** 2) / truth.var()
+                theirs = (
+                    np.mean((peers.proxy_spex(game, 60, budget, options.first_seed)(masks) - truth) ** 2)
+                    / truth.var()
+                )
                 row.peer, row.ratio = f"ProxySPEX {1 - theirs:.3f}", theirs / error
             yield row
 
@@ -141,7 +160,12 @@ def coverage(options):
         for seed in range(options.first_seed, options.first_seed + 20 * len(options.seeds)):
             rng = np.random.default_rng(seed)
             inner, X = sparse_polynomial(24, 12, rng, 2) * 0.25, rng.integers(0, 2, (100_000, 24), np.uint8)
-            model = wl.learn(wl.Oracle(lambda X, f=inner, g=shape: g(f(X)), 24), budget=500, max_degree=2, random_state=seed)
+            model = wl.learn(
+                wl.Oracle(lambda X, f=inner, g=shape: g(f(X)), 24),
+                budget=500,
+                max_degree=2,
+                random_state=seed,
+            )
             y, predicted = shape(inner(X)), model.predict(X)
             error = np.mean(predicted != y) if shape is np.sign else np.mean((predicted - y) ** 2) / y.var()
             held.append(model.report.error_interval[0] <= error <= model.report.error_interval[1])

@@ -6,10 +6,13 @@ from .errors import WalshlearnError as WalshlearnError
 from .formats.tables import read_table as read_table
 from .fourier.goldreich_levin import goldreich_levin as goldreich_levin
 from .fourier.scan import estimate_coefficients as estimate_coefficients
+from .functions.junta import Junta as Junta
 from .functions.spectrum import Spectrum as Spectrum
 from .functions.transform import wht as wht
 from .interop.sklearn import FourierClassifier as FourierClassifier
 from .interop.sklearn import FourierRegressor as FourierRegressor
+from .model.juntas import learn_junta as learn_junta
+from .model.juntas import learn_parity as learn_parity
 from .model.learn import learn as learn
 from .model.model import Model as Model
 from .model.named import learn_concentrated as learn_concentrated

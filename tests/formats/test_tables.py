@@ -104,8 +104,13 @@ def test_the_same_bits_twice_are_used_once(read, digits):
 
 
 def test_two_header_rows_with_empty_and_repeated_columns(read):
-    rows = [[f"'{i:06b}'", f"{i:06b}".replace("0", "K").replace("1", "R"), 7 * i * i, 5000 - i * i, "", i / 7] for i in range(64)]
-    content = "\ufeffbinary,amino,counts,counts,,light\n" + text(rows, ["code", "sequence", "red", "blue", "", "red"])
+    rows = [
+        [f"'{i:06b}'", f"{i:06b}".replace("0", "K").replace("1", "R"), 7 * i * i, 5000 - i * i, "", i / 7]
+        for i in range(64)
+    ]
+    content = "\ufeffbinary,amino,counts,counts,,light\n" + text(
+        rows, ["code", "sequence", "red", "blue", "", "red"]
+    )
     examples = read(content, "light red")
     assert examples.names == tuple(f"binary code[{i}]" for i in range(1, 7))
     assert examples.values == pytest.approx(np.arange(64) / 7)
@@ -116,7 +121,9 @@ def test_two_header_rows_with_empty_and_repeated_columns(read):
 def test_mutation_lists_and_their_annotations(read):
     mutations = ["A79V", "L104V", "T28P", "S30R", "K74D"]
     lists = [";".join(m for k, m in enumerate(mutations) if i >> k & 1) or "WT" for i in range(32)]
-    examples = read(text([[cell, i / 3, int(i % 7 == 0)] for i, cell in enumerate(lists)], ["mutant", "y", "imputed"]))
+    examples = read(
+        text([[cell, i / 3, int(i % 7 == 0)] for i, cell in enumerate(lists)], ["mutant", "y", "imputed"])
+    )
     assert examples.names == ("T28P", "S30R", "K74D", "A79V", "L104V")
     assert examples.points.unpack()[3].tolist() == [0, 0, 0, 1, 1]
 
@@ -149,7 +156,10 @@ def test_a_comma_that_reads_both_ways_needs_a_decision(read):
     content = text([[*row[:3], f'"{i + 1},250"'] for i, row in enumerate(ROWS)])
     with pytest.raises(wl.InputError, match="--decimal"):
         read(content, "y")
-    assert (read(content, "y", decimal=".").values[0], read(content, "y", decimal=",").values[0]) == (1250, 1.25)
+    assert (read(content, "y", decimal=".").values[0], read(content, "y", decimal=",").values[0]) == (
+        1250,
+        1.25,
+    )
 
 
 @pytest.mark.parametrize(

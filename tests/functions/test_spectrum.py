@@ -17,11 +17,15 @@ def test_truth_tables_against_the_definitions(table):
     assert spectrum.to_dict() == pytest.approx(expected)
     assert spectrum.to_truth_table() == pytest.approx(table)
     assert spectrum(cube(n)) == pytest.approx(table)
-    assert spectrum.influences() == pytest.approx([np.mean((table - table[index ^ 1 << i]) ** 2) / 4 for i in range(n)])
+    assert spectrum.influences() == pytest.approx(
+        [np.mean((table - table[index ^ 1 << i]) ** 2) / 4 for i in range(n)]
+    )
     assert spectrum.weight_by_degree().sum() == pytest.approx(np.mean(table**2))
     assert spectrum.l1_norm() == pytest.approx(sum(map(abs, expected.values())))
     distances = np.bitwise_count(index[:, None] ^ index).astype(int)
-    assert spectrum.noise_stability(0.4) == pytest.approx(table @ (0.3**distances * 0.7 ** (n - distances)) @ table / len(table))
+    assert spectrum.noise_stability(0.4) == pytest.approx(
+        table @ (0.3**distances * 0.7 ** (n - distances)) @ table / len(table)
+    )
 
 
 @pytest.mark.parametrize("n", [1, 63, 64, 65, 200])
@@ -40,7 +44,13 @@ def test_evaluation_and_restriction_at_any_width(rng, n):
 
 def test_reading_terms():
     spectrum = wl.Spectrum({(): 1.0, (3, 0): 0.5, (2,): -4.0, (5,): 0.0}, 100)
-    assert (spectrum[0, 3], spectrum[3, 0], spectrum[()], spectrum[2], spectrum[1, 2, 3]) == (0.5, 0.5, 1, -4, 0)
+    assert (spectrum[0, 3], spectrum[3, 0], spectrum[()], spectrum[2], spectrum[1, 2, 3]) == (
+        0.5,
+        0.5,
+        1,
+        -4,
+        0,
+    )
     assert (len(spectrum), spectrum.degree, spectrum.variables) == (3, 2, (0, 2, 3))
     assert list(spectrum.top(2)) == [(2,), ()]
     assert spectrum.weight_by_degree().tolist() == [1, 16, 0.25]
@@ -60,7 +70,13 @@ def test_printing_uses_names_as_text():
 
 @pytest.mark.parametrize(
     ("terms", "cause"),
-    [({(3,): 1}, "outside"), ({(-1,): 1}, "outside"), ({(1, 1): 1}, "twice"), ({(0.5,): 1}, "indices"), ({(0,): np.nan}, "finite")],
+    [
+        ({(3,): 1}, "outside"),
+        ({(-1,): 1}, "outside"),
+        ({(1, 1): 1}, "twice"),
+        ({(0.5,): 1}, "indices"),
+        ({(0,): np.nan}, "finite"),
+    ],
 )
 def test_bad_terms(terms, cause):
     with pytest.raises(wl.InputError, match=cause):

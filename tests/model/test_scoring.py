@@ -9,7 +9,9 @@ from walshlearn.sources.target import Target
 @pytest.mark.parametrize("wrong", [0, 7, 40])
 def test_an_error_rate_has_the_exact_binomial_interval(wrong):
     values = np.arange(200) % 2.0
-    score = HeldOut.independent(values, Target(np.array([0, 1]))).score(np.where(np.arange(200) < wrong, 1 - values, values))
+    score = HeldOut.independent(values, Target(np.array([0, 1]))).score(
+        np.where(np.arange(200) < wrong, 1 - values, values)
+    )
     assert score.error == pytest.approx(wrong / 200)
     assert score.interval == pytest.approx(tuple(binomtest(wrong, 200).proportion_ci()))
 

@@ -19,7 +19,11 @@ from walshlearn.sources.oracle import Oracle
 
 
 def open_box(options: Namespace) -> Oracle:
-    box = _import(options.box) if options.command is None else Command(options.command, options.timeout, options.separator)
+    box = (
+        _import(options.box)
+        if options.command is None
+        else Command(options.command, options.timeout, options.separator)
+    )
     names = options.names or getattr(box, "names", None)
     n = options.n if options.n is not None else len(names) if names else getattr(box, "n", None)
     if n is None:

@@ -32,42 +32,63 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
-        prog="walshlearn", description="Find which yes/no inputs and interactions matter, and fit a readable model."
+        prog="walshlearn",
+        description="Find which yes/no inputs and interactions matter, and fit a readable model.",
     )
     commands = parser.add_subparsers(dest="run", required=True, metavar="COMMAND")
 
     fit = commands.add_parser("fit", help="learn from a table", description="Learn from a table of examples.")
-    fit.add_argument("--target", metavar="COLUMN", help="the column to predict; needed if several could be it")
-    fit.add_argument("--inputs", nargs="+", metavar="COLUMN", help="use only these; patterns such as 'pos*' work")
+    fit.add_argument(
+        "--target", metavar="COLUMN", help="the column to predict; needed if several could be it"
+    )
+    fit.add_argument(
+        "--inputs", nargs="+", metavar="COLUMN", help="use only these; patterns such as 'pos*' work"
+    )
     fit.add_argument("--ignore", nargs="+", metavar="COLUMN", default=[], help="leave these out")
     fit.add_argument("--weight", metavar="COLUMN", help="the column of sample weights")
-    fit.add_argument("--bit-strings", nargs="+", metavar="COLUMN", default=[], help="put their leading zeros back")
+    fit.add_argument(
+        "--bit-strings", nargs="+", metavar="COLUMN", default=[], help="put their leading zeros back"
+    )
     _add_table(fit)
     _add_learning(fit)
 
     query = commands.add_parser("query", help="learn from a black box", description="Learn from a black box.")
     box = query.add_mutually_exclusive_group(required=True)
-    box.add_argument("box", nargs="?", metavar="MODULE:FUNCTION", help="takes an (m, n) array of 0/1, returns m values")
-    box.add_argument("--command", metavar="CMD", help="a program that reads rows of bits and prints a number for each")
+    box.add_argument(
+        "box", nargs="?", metavar="MODULE:FUNCTION", help="takes an (m, n) array of 0/1, returns m values"
+    )
+    box.add_argument(
+        "--command", metavar="CMD", help="a program that reads rows of bits and prints a number for each"
+    )
     query.add_argument("-n", type=int, help="the number of inputs")
     query.add_argument("--names", nargs="+", metavar="NAME", help="a name for each input")
     query.add_argument("--budget", type=int, help="the most queries to ask (default: 20,000 + 20 n)")
     query.add_argument("--batch-size", type=int, metavar="ROWS", help="the most rows in one call")
-    query.add_argument("--timeout", type=float, default=3600, metavar="SECONDS", help="for one run of CMD (default: 3600)")
-    query.add_argument("--separator", default="", metavar="CHAR", help="between the bits sent to CMD (default: none)")
+    query.add_argument(
+        "--timeout", type=float, default=3600, metavar="SECONDS", help="for one run of CMD (default: 3600)"
+    )
+    query.add_argument(
+        "--separator", default="", metavar="CHAR", help="between the bits sent to CMD (default: none)"
+    )
     _add_learning(query)
     return parser
 
 
 def _add_table(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("table", metavar="TABLE", help="CSV or TSV (also gzipped), Parquet, xlsx, or - for standard input")
+    parser.add_argument(
+        "table", metavar="TABLE", help="CSV or TSV (also gzipped), Parquet, xlsx, or - for standard input"
+    )
     parser.add_argument("--sheet", help="which sheet of a workbook to read")
-    parser.add_argument("--decimal", choices=[".", ","], metavar="MARK", help="the decimal mark in numbers such as 1,234")
+    parser.add_argument(
+        "--decimal", choices=[".", ","], metavar="MARK", help="the decimal mark in numbers such as 1,234"
+    )
 
 
 def _add_learning(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("learning")
-    group.add_argument("--epsilon", type=float, help="the error to aim for: a rate, or a share of the variance")
+    group.add_argument(
+        "--epsilon", type=float, help="the error to aim for: a rate, or a share of the variance"
+    )
     group.add_argument("--max-degree", type=int, metavar="D", help="the most inputs in one term")
     group.add_argument("--max-terms", type=int, metavar="K", help="the most terms, the constant included")
     group.add_argument("--seed", type=int, default=0, help="(default: 0)")

@@ -20,7 +20,9 @@ _SPREADSHEETS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _SAMPLE_LINES = 40
 
 
-def read_grid(path: str | Path, sheet: str | None = None, decimal: str | None = None) -> tuple[list[Column], bool]:
+def read_grid(
+    path: str | Path, sheet: str | None = None, decimal: str | None = None
+) -> tuple[list[Column], bool]:
     """The file's columns, and whether the format itself names them. "-" is standard input."""
     try:
         data = sys.stdin.buffer.read() if str(path) == "-" else Path(path).read_bytes()
@@ -39,7 +41,9 @@ def read_grid(path: str | Path, sheet: str | None = None, decimal: str | None = 
     except InputError:
         raise
     except pd.errors.ParserError as error:
-        raise InputError(f"cannot read {path}: its rows differ in length, or a quote is not closed ({str(error).strip()})") from None
+        raise InputError(
+            f"cannot read {path}: its rows differ in length, or a quote is not closed ({str(error).strip()})"
+        ) from None
     except (ValueError, OSError, EOFError, zlib.error, zipfile.BadZipFile) as error:
         raise InputError(f"cannot read {path} as a table: {str(error).strip()}") from None
     if not columns or not len(columns[0].codes):
@@ -49,7 +53,9 @@ def read_grid(path: str | Path, sheet: str | None = None, decimal: str | None = 
 
 
 def _has_commas(columns: list[Column]) -> bool:
-    return any("," in cell and cell.strip()[-1].isdigit() for column in columns for cell in column.cells[:100])
+    return any(
+        "," in cell and cell.strip()[-1].isdigit() for column in columns for cell in column.cells[:100]
+    )
 
 
 def _parquet(data: bytes) -> list[Column]:
@@ -84,7 +90,9 @@ def _text(data: bytes) -> tuple[list[Column], str]:
 
     if not data.strip():
         return [], ","
-    match = charset_normalizer.from_bytes(data, cp_isolation=["utf_8", "utf_16", "utf_16_le", "cp1252"]).best()
+    match = charset_normalizer.from_bytes(
+        data, cp_isolation=["utf_8", "utf_16", "utf_16_le", "cp1252"]
+    ).best()
     if match is None:
         raise ValueError("it is not text in UTF-8, UTF-16 or Windows-1252")
     encoding = "utf_8_sig" if match.encoding in ("utf_8", "ascii") else match.encoding

@@ -43,12 +43,20 @@ def split_header(grid: list[Column]) -> tuple[list[Column], dict[str, list[str]]
     elif (repeats := _copies(grid, rows[stop - 1])[body]).any():
         body = body[~repeats]
     end = len(body)
-    while end > 1 and _is_footer([_cell(column, body[end - 1]) for column in grid], body[end - 1], grid, usual):
+    while end > 1 and _is_footer(
+        [_cell(column, body[end - 1]) for column in grid], body[end - 1], grid, usual
+    ):
         end -= 1
     if end < len(body):
         notes.append(f"Left out {counted(len(body) - end, 'row')} of totals or remarks at the end.")
     columns = [column.take(body[:end]) for column in grid]
-    if len(header) == 1 and not header[0][-1] and all(header[0][:-1]) and _labels_rows(columns[0]) and all(columns[-1].texts):
+    if (
+        len(header) == 1
+        and not header[0][-1]
+        and all(header[0][:-1])
+        and _labels_rows(columns[0])
+        and all(columns[-1].texts)
+    ):
         header = [["", *header[0][:-1]]]  # R leaves out the header cell above its row names.
     _refuse_overlong_rows(columns, header)
     return *_name(columns, header), notes
@@ -82,14 +90,17 @@ def _is_header(row: list[str], kinds: list[_Kind], occurrences: list[Counter], f
     """A header's cells are foreign to their columns: words above numbers, or strangers among repeated levels."""
     words = [not _is_value(cell) for cell, kind in zip(row, kinds) if cell and kind.is_numeric]
     foreign = [
-        (kind.is_numeric and not _is_value(cell)) or (kind.repeats and 20 * (counts[cell] - 1) < counts.total())
+        (kind.is_numeric and not _is_value(cell))
+        or (kind.repeats and 20 * (counts[cell] - 1) < counts.total())
         and (counts[cell] == 1 or not kind.is_numeric)
         for cell, kind, counts in zip(row, kinds, occurrences)
         if cell and (kind.is_numeric or kind.repeats)
     ]
     if first:
         return any(words) or 2 * sum(foreign) >= len(foreign)
-    return bool(words) and all(words) and all(foreign) and not any(cell.lower() in ("na", "nan") for cell in row)
+    return (
+        bool(words) and all(words) and all(foreign) and not any(cell.lower() in ("na", "nan") for cell in row)
+    )
 
 
 def _copies(grid: list[Column], row: int) -> np.ndarray:
@@ -109,7 +120,9 @@ def _is_footer(cells: list[str], row: int, grid: list[Column], usual: float) -> 
 
 def _refuse_overlong_rows(columns: list[Column], header: list[list[str]]) -> None:
     """A number past the last named column, means that a separator stands inside a cell."""
-    width = max((position + 1 for row in header for position, cell in enumerate(row) if cell), default=len(columns))
+    width = max(
+        (position + 1 for row in header for position, cell in enumerate(row) if cell), default=len(columns)
+    )
     for column in columns[width:]:
         rows = column.rows_with([isinstance(level, float) for level in column.levels])
         if rows.any() and column.places is not None:

@@ -37,11 +37,15 @@ class Table:
         if wanted in self.columns:
             return wanted
         key = _words(wanted)
-        found = [name for name in self.columns if key and key in map(_words, [name, *self._parts.get(name, [])])]
+        found = [
+            name for name in self.columns if key and key in map(_words, [name, *self._parts.get(name, [])])
+        ]
         if len(found) > 1:
             raise InputError(f"{printable(wanted)} may mean any of these columns: {listing(found, 30)}")
         if not found:
-            raise InputError(f"there is no column {printable(wanted)}; the columns are {listing(list(self.columns), 40)}")
+            raise InputError(
+                f"there is no column {printable(wanted)}; the columns are {listing(list(self.columns), 40)}"
+            )
         return found[0]
 
     def find_all(self, patterns: Sequence[str]) -> list[str]:
@@ -78,7 +82,9 @@ def read_table(
     chosen = None if inputs is None else table.find_all(inputs)
     padded = table.find_all(bit_strings)
     if target is None:
-        target = _only_target([c for name, c in table.columns.items() if name not in {*set_aside, *(chosen or ()), *padded}])
+        target = _only_target(
+            [c for name, c in table.columns.items() if name not in {*set_aside, *(chosen or ()), *padded}]
+        )
     target = table.find(target)
     if inputs is not None and target in inputs:
         raise InputError(f"{printable(target)} cannot be both the target and an input")
@@ -115,8 +121,12 @@ def _only_target(columns: list[Column]) -> str:
     if len(likely) == 1:
         return likely[0]
     if likely:
-        raise InputError(f"several columns could be the target; choose one with --target: {listing(likely, 40)}")
-    raise InputError(f"no column is clearly the target; choose one with --target: {listing([c.name for c in columns], 40)}")
+        raise InputError(
+            f"several columns could be the target; choose one with --target: {listing(likely, 40)}"
+        )
+    raise InputError(
+        f"no column is clearly the target; choose one with --target: {listing([c.name for c in columns], 40)}"
+    )
 
 
 def _is_measured(column: Column) -> bool:

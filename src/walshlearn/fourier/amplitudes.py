@@ -48,9 +48,16 @@ class Buckets:
         trust = moved_variances / (self.variances + moved_variances)
         whole = trust * self.amplitudes + (1 - trust) * moved * np.array([[1], [-1]])
         only = alive.sum(axis=0) == 1
-        children, variances = np.where(only, whole, children), np.where(only, trust * self.variances, variances)
+        children, variances = (
+            np.where(only, whole, children),
+            np.where(only, trust * self.variances, variances),
+        )
         bits, parents = np.nonzero(alive)
-        return Buckets(np.column_stack([self.signatures[parents], bits.astype(np.uint8)]), children[alive], variances[alive])
+        return Buckets(
+            np.column_stack([self.signatures[parents], bits.astype(np.uint8)]),
+            children[alive],
+            variances[alive],
+        )
 
 
 def signs_by_subset_sums(buckets: Buckets, coset: np.ndarray, noise: float) -> np.ndarray:
@@ -74,7 +81,9 @@ def signs_by_subset_sums(buckets: Buckets, coset: np.ndarray, noise: float) -> n
 class Step:
     """`draw(count)` asks for that many more points, as mixes of the earlier directions, and gives their values."""
 
-    def __init__(self, mixes: Bits, values: np.ndarray, draw: Callable[[int], tuple[Bits, np.ndarray]], noise: float) -> None:
+    def __init__(
+        self, mixes: Bits, values: np.ndarray, draw: Callable[[int], tuple[Bits, np.ndarray]], noise: float
+    ) -> None:
         self.mixes, self.values, self.draw, self.noise = mixes, values, draw, noise
 
     def run(self, buckets: Buckets, n_coset: int, spare_rows: int) -> Buckets:
@@ -90,7 +99,9 @@ class Step:
                 return children
         # Terms that cancelled until now have parted. Look for their buckets, with more and more points.
         length = buckets.signatures.shape[1]
-        while length <= _MOST_BITS_HUNTED and len(self.values) < min(2 * len(buckets) + 100 + spare_rows, 1 << length):
+        while length <= _MOST_BITS_HUNTED and len(self.values) < min(
+            2 * len(buckets) + 100 + spare_rows, 1 << length
+        ):
             self._top_up(len(self.values) + max(16, (len(self.values) - len(buckets)) // 2))
             widened = buckets.with_empty(self._hunt(buckets))
             children, fits = self._solve(widened, np.zeros(len(widened)))
@@ -124,7 +135,9 @@ class Step:
             self.noise = float(np.sqrt(expected))
         if count:
             inverse = lapack.dtrtri(triangle[:count, :count])[0]
-            moved[unknown] = solve_triangular(triangle[:count, :count], triangle[:count, count], check_finite=False)
+            moved[unknown] = solve_triangular(
+                triangle[:count, :count], triangle[:count, count], check_finite=False
+            )
             variances[unknown] = expected * np.einsum("ij,ij->i", inverse, inverse)
         return buckets.split(moved, variances), bool(misfit <= expected * (1.5 + 25 / freedom))
 
@@ -138,10 +151,15 @@ class Step:
             if residuals @ residuals <= 1.5 * self.noise**2 * (len(residuals) - basis.shape[1]):
                 break
             table = np.bincount(self.mixes.words[:, 0].astype(np.intp), residuals, 1 << length)
-            shortlist = Bits(largest(wht(table, inplace=True), 64).astype(np.uint64)[:, None], length).unpack()
+            shortlist = Bits(
+                largest(wht(table, inplace=True), 64).astype(np.uint64)[:, None], length
+            ).unpack()
             columns = self._characters(shortlist)
             columns = columns - basis @ (basis.T @ columns)
             norms = np.linalg.norm(columns, axis=0).clip(1e-3)
             best = (np.abs(residuals @ columns) / norms).argmax()
-            basis, found = np.column_stack([basis, columns[:, best] / norms[best]]), np.vstack([found, shortlist[best]])
+            basis, found = (
+                np.column_stack([basis, columns[:, best] / norms[best]]),
+                np.vstack([found, shortlist[best]]),
+            )
         return found

@@ -119,3 +119,21 @@ def heavy_coefficients(
     estimates = parities.correlate(points, sets, ask(points), n_jobs) / len(points)
     heavy = Spectrum.from_arrays(sets, estimates, n).select(np.abs(estimates) >= 0.75 * plan.threshold)
     return heavy.top(len(heavy))
+
+
+def heavy_part(function: Callable[[Bits], np.ndarray], variables: tuple[int, ...], n: int) -> Spectrum:
+    """Estimates of the large terms of a function that is cheap to call, with the weight that they leave out."""
+    rng, inputs = np.random.default_rng(0), np.array(variables)
+
+    def ask(points: Bits) -> np.ndarray:
+        return function(points.spread_to(inputs, n))
+
+    values = ask(Bits.random(100_000, len(inputs), rng))
+    middle, bound = values.min() / 2 + values.max() / 2, np.ptp(values) / 2 or 1.0
+    plan = proven_plan(len(inputs), 0.1, 0.05)
+    spectrum = (
+        heavy_coefficients(lambda x: (ask(x) - middle) / bound, len(inputs), plan, rng, None) * bound
+    ).embed(inputs, n)
+    spectrum = spectrum + (values.mean() - spectrum[()])
+    spectrum.weight_left_out = max(float(np.mean(values**2) - spectrum.weight_by_degree().sum()), 0.0)
+    return spectrum

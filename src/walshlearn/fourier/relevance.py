@@ -9,7 +9,9 @@ from walshlearn.functions.bits import Bits
 Ask = Callable[[Bits], np.ndarray]
 
 
-def bisect(ask: Ask, starts: Bits, start_values: np.ndarray, ends: Bits, tolerance: float, rng: np.random.Generator) -> np.ndarray:
+def bisect(
+    ask: Ask, starts: Bits, start_values: np.ndarray, ends: Bits, tolerance: float, rng: np.random.Generator
+) -> np.ndarray:
     """A relevant input for each pair of points whose values differ. The searches run side by side."""
     starts, values = Bits(starts.words.copy(), starts.n), start_values
     suspects = [rng.permutation(np.flatnonzero(row)) for row in (starts ^ ends).unpack()]
@@ -56,7 +58,10 @@ def find_relevant(
         differ = np.flatnonzero(np.abs(ask(partners) - values[rows]) > tolerance)[:n_searches]
         allowance -= len(rows) + depth * len(differ)
         if len(differ):
-            known = np.union1d(known, bisect(ask, points[rows[differ]], values[rows[differ]], partners[differ], tolerance, rng))
+            known = np.union1d(
+                known,
+                bisect(ask, points[rows[differ]], values[rows[differ]], partners[differ], tolerance, rng),
+            )
             position += differ[0]
         else:
             position, width = position + len(rows), 2 * width

@@ -47,7 +47,9 @@ def estimate_coefficients(
     return Spectrum.from_arrays(sets, sums, points.n, examples.names)
 
 
-def scan_all(points: Bits, values: np.ndarray, degree: int, n_jobs: int | None) -> tuple[np.ndarray, np.ndarray]:
+def scan_all(
+    points: Bits, values: np.ndarray, degree: int, n_jobs: int | None
+) -> tuple[np.ndarray, np.ndarray]:
     """Every set up to `degree`, and Σ_r values[r]·χ_S(x_r) for each."""
     count, width = setlist.count_up_to(points.n, degree), max(1, min(degree, points.n))
     work = f"listing {amount(count)} sets of degree up to {degree} on {points.n:,} inputs"
@@ -98,13 +100,20 @@ def shortlist(
     correlator: Correlator, n: int, n_rows: int, sizes: Iterable[int], count: int, n_jobs: int | None
 ) -> tuple[np.ndarray, np.ndarray]:
     """The `count` sets of the given sizes with the largest scores, largest first."""
-    plan = [block for size in sizes for block in _blocks(correlator, n, n_rows, size)]
     found = [(setlist.constant()[:0], np.empty(0))]
-    for part in spread(partial(_best_in_block, correlator, n, count), plan, n_jobs, "scanning"):
+    for part in best_by_block(correlator, n, n_rows, sizes, count, n_jobs):
         found.append(part)
         if len(found) > 16:
             found = [_best(found, count)]
     return _best(found, count)
+
+
+def best_by_block(
+    correlator: Correlator, n: int, n_rows: int, sizes: Iterable[int], count: int, n_jobs: int | None
+) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """The `count` best sets of each block, with their scores. A caller may stop early."""
+    plan = [block for size in sizes for block in _blocks(correlator, n, n_rows, size)]
+    return spread(partial(_best_in_block, correlator, n, count), plan, n_jobs, "scanning")
 
 
 def seconds_per_set(n_rows: int) -> float:
@@ -151,7 +160,9 @@ def _blocks(correlator: Correlator, n: int, n_rows: int, size: int) -> Iterator[
                 start, position, n_prefixes, n_sets = start + n_prefixes, position + n_sets, 0, 0
 
 
-def _best_in_block(correlator: Correlator, n: int, count: int, block: _Block) -> tuple[np.ndarray, np.ndarray]:
+def _best_in_block(
+    correlator: Correlator, n: int, count: int, block: _Block
+) -> tuple[np.ndarray, np.ndarray]:
     prefixes, first = block.prefixes()
     scores = np.empty(block.n_sets)
     correlator(prefixes, first, scores)

@@ -47,7 +47,9 @@ class Survey:
 
 
 class Splitter:
-    def __init__(self, ask: Callable[[Bits], np.ndarray], n: int, rng: np.random.Generator, rounding: float = 0.0) -> None:
+    def __init__(
+        self, ask: Callable[[Bits], np.ndarray], n: int, rng: np.random.Generator, rounding: float = 0.0
+    ) -> None:
         """`rounding` is a known bound on the error of `ask`, for when its values no longer show it."""
         self._ask, self._rng, self._rounding = ask, rng, rounding
         self.code, self.base = SignatureCode(n, rng), Bits.random(1, n, rng)
@@ -58,7 +60,9 @@ class Splitter:
     def widen(self, size: int) -> None:
         """Ask for the rest of a span of `size` points, a power of two."""
         if size > len(self.table):
-            self.table = np.append(self.table, self._query(Bits.cube(size.bit_length() - 1)[len(self.table) :]))
+            self.table = np.append(
+                self.table, self._query(Bits.cube(size.bit_length() - 1)[len(self.table) :])
+            )
 
     def _query(self, mixes: Bits) -> np.ndarray:
         if len(mixes) > self._allowance:
@@ -74,7 +78,10 @@ class Splitter:
     def survey(self) -> Survey | None:
         """None while the span is too small to show that the function is sparse."""
         size, spectrum = len(self.table), wht(self.table / len(self.table))
-        magnitudes, noise = np.abs(spectrum), max(resolution(self.table * self._unit), self._rounding) / self._unit + 1e-100
+        magnitudes, noise = (
+            np.abs(spectrum),
+            max(resolution(self.table * self._unit), self._rounding) / self._unit + 1e-100,
+        )
         alive = magnitudes > 4 * noise / np.sqrt(size)
         distinct = np.diff(np.sort(magnitudes[alive]), prepend=0) > 4 * noise / np.sqrt(size)
         # Amplitudes that repeat can cancel, and so empty some buckets of any function.
@@ -103,7 +110,9 @@ class Splitter:
         self._allowance, buckets = allowance, None
         with suppress(_OutOfQueries):
             # A whole span is the cheapest step while most of its buckets are in use.
-            while (survey := self.survey()) is None or len(survey.buckets) > len(self.table) * (0.6 if survey.capacity else 0.3):
+            while (survey := self.survey()) is None or len(survey.buckets) > len(self.table) * (
+                0.6 if survey.capacity else 0.3
+            ):
                 if len(self.table) > 2 * MOST_BUCKETS:
                     raise _OutOfQueries
                 self.widen(2 * len(self.table))
@@ -114,7 +123,10 @@ class Splitter:
             probes = Bits.random(n_probes, self.code.n, self._rng)
             answers = self._measure(probes)
             while 0 < len(buckets) <= MOST_BUCKETS and buckets.signatures.shape[1] < self.code.n_directions:
-                if buckets.signatures.shape[1] % self.code.block == 0 and buckets.signatures.shape[1] <= self.code.n_checks:
+                if (
+                    buckets.signatures.shape[1] % self.code.block == 0
+                    and buckets.signatures.shape[1] <= self.code.n_checks
+                ):
                     spectrum, share = self._decode(buckets)
                     tolerance = 2 * np.sqrt(noise**2 + buckets.variances.sum())
                     if share > 0.9 and np.sqrt(np.mean((spectrum(probes) - answers) ** 2)) <= tolerance:
@@ -131,13 +143,20 @@ class Splitter:
         start = buckets.signatures.shape[1]
         stop = min((start // self.code.block + 1) * self.code.block, self.code.n_directions)
         if survey.capacity > 4:
-            n_coset, n_random = min(_n_bins(max(len(buckets), 0.8 * survey.n_terms), survey.capacity), 1 << start), 1
+            n_coset, n_random = (
+                min(_n_bins(max(len(buckets), 0.8 * survey.n_terms), survey.capacity), 1 << start),
+                1,
+            )
         else:
             n_coset, n_random = 0, int(1.03 * len(buckets)) + 2 + survey.spare_rows
         coset = Bits.cube(max(n_coset.bit_length() - 1, 0))[:n_coset]
-        mixes = [Bits.stack([coset.widened(level), self._mixes(n_random, level)]) for level in range(start, stop)]
+        mixes = [
+            Bits.stack([coset.widened(level), self._mixes(n_random, level)]) for level in range(start, stop)
+        ]
         values = self._query(Bits.stack([_moved(part, stop) for part in mixes])).reshape(len(mixes), -1)
-        return [(Step(part, row, partial(self._draw, part.n), 0.0), n_coset) for part, row in zip(mixes, values)]
+        return [
+            (Step(part, row, partial(self._draw, part.n), 0.0), n_coset) for part, row in zip(mixes, values)
+        ]
 
     def _draw(self, level: int, count: int) -> tuple[Bits, np.ndarray]:
         mixes = self._mixes(count, level)
@@ -153,7 +172,9 @@ class Splitter:
         sets, found = self.code.decode(buckets.signatures)
         coefficients = buckets.amplitudes[found] * parities.matrix(self.base, sets)[:, 0]
         weights = (buckets.amplitudes / np.abs(buckets.amplitudes).max()) ** 2
-        return Spectrum.from_arrays(sets, coefficients, self.code.n) + 0.0, weights[found].sum() / weights.sum()
+        return Spectrum.from_arrays(sets, coefficients, self.code.n) + 0.0, weights[
+            found
+        ].sum() / weights.sum()
 
 
 def _n_bins(n_terms: float, capacity: int) -> int:

@@ -26,7 +26,14 @@ def correlate(points: Bits, sets: np.ndarray, values: np.ndarray, n_jobs: int | 
     """Σ_r values[r]·χ_t(x_r) for each set."""
     columns, padded, sums = points.columns, _padded(points, values), np.zeros(len(sets))
     parts = blocks(len(sets), _PRODUCTS_PER_TASK // max(1, len(points)))
-    list(spread(lambda part: kernels.add_correlations(columns, sets[part], padded, sums[part]), parts, n_jobs, in_place=True))
+    list(
+        spread(
+            lambda part: kernels.add_correlations(columns, sets[part], padded, sums[part]),
+            parts,
+            n_jobs,
+            in_place=True,
+        )
+    )
     return sums
 
 

@@ -1,5 +1,6 @@
 """A function of bits as a sparse sum of parities."""
 
+import copy
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any, Self
@@ -10,7 +11,7 @@ from numpy.typing import ArrayLike
 from walshlearn.errors import InputError, require_between, require_count
 from walshlearn.functions import parities
 from walshlearn.functions import sets as setlist
-from walshlearn.functions.bits import PLUS_MINUS, ZERO_ONE, Bits, distinct_rows, read_bits
+from walshlearn.functions.bits import Bits, as_points, distinct_rows
 from walshlearn.functions.text import counted, input_name
 from walshlearn.functions.transform import wht
 from walshlearn.runtime.limits import require_memory
@@ -33,6 +34,7 @@ class Spectrum:
     coefficients: np.ndarray
     n: int
     names: Sequence[str] | None
+    weight_left_out: float = 0.0  # Σ c² of the terms not listed, where this is the top of a larger spectrum.
 
     def __init__(self, terms: Mapping[Any, float], n: int, names: Sequence[str] | None = None) -> None:
         require_count("n", n)
@@ -43,7 +45,9 @@ class Spectrum:
         except (AttributeError, TypeError, ValueError):
             raise InputError("terms must map tuples of inputs to numbers, such as {(0, 3): 0.5}") from None
         if not np.isfinite(coefficients).all():
-            raise InputError(f"the coefficient of {list(terms)[np.isfinite(coefficients).argmin()]} is not finite")
+            raise InputError(
+                f"the coefficient of {list(terms)[np.isfinite(coefficients).argmin()]} is not finite"
+            )
         self.sets, self.coefficients = _merged(setlist.from_tuples(terms, n), coefficients)
         self.n, self.names = int(n), None if names is None else tuple(names)
 
@@ -66,8 +70,12 @@ class Spectrum:
         n = len(table).bit_length() - 1
         coefficients = wht(table.astype(float) / max(1, len(table)))
         masks = np.flatnonzero(np.abs(coefficients) > _ROUNDING * np.abs(table.astype(float)).max())
-        require_memory(14 * n * len(masks), f"a spectrum of {len(masks):,} terms", "use wht for a dense result")
-        return cls.from_arrays(setlist.from_masks(Bits(masks.astype(np.uint64)[:, None], n)), coefficients[masks], n)
+        require_memory(
+            14 * n * len(masks), f"a spectrum of {len(masks):,} terms", "use wht for a dense result"
+        )
+        return cls.from_arrays(
+            setlist.from_masks(Bits(masks.astype(np.uint64)[:, None], n)), coefficients[masks], n
+        )
 
     def to_truth_table(self) -> np.ndarray:
         """All 2ⁿ values, where bit i of the index is input i."""
@@ -81,10 +89,7 @@ class Spectrum:
 
     def __call__(self, X: ArrayLike | Bits) -> np.ndarray:
         """The value at each row of 0/1 inputs. Rows that hold a -1 are read as ±1."""
-        points = X if isinstance(X, Bits) else read_bits(np.atleast_2d(X), (ZERO_ONE, PLUS_MINUS))[0]
-        if points.n != self.n:
-            raise InputError(f"the function has {self.n} inputs, but the rows have {points.n}")
-        return parities.evaluate(points, self.sets, self.coefficients, n_jobs=None)
+        return parities.evaluate(as_points(X, self.n), self.sets, self.coefficients, n_jobs=None)
 
     def __getitem__(self, inputs: int | Iterable[int]) -> float:
         (key,) = setlist.to_tuples(setlist.from_tuples([inputs], self.n))  # type: ignore[list-item]
@@ -93,8 +98,14 @@ class Spectrum:
         padded = np.full(self.sets.shape[1], setlist.PAD, np.int32)
         padded[: len(key)] = key
         keys, order = self._index
-        found = order[min(keys.searchsorted(padded.view(keys.dtype))[0], len(order) - 1)] if len(order) else None
-        return float(self.coefficients[found]) if found is not None and (self.sets[found] == padded).all() else 0.0
+        found = (
+            order[min(keys.searchsorted(padded.view(keys.dtype))[0], len(order) - 1)] if len(order) else None
+        )
+        return (
+            float(self.coefficients[found])
+            if found is not None and (self.sets[found] == padded).all()
+            else 0.0
+        )
 
     @cached_property
     def _index(self) -> tuple[np.ndarray, np.ndarray]:
@@ -189,11 +200,17 @@ class Spectrum:
 
     def named(self, names: Sequence[str] | None) -> "Spectrum":
         """The same function, printed with these names."""
-        return Spectrum.from_arrays(self.sets, self.coefficients, self.n, names)
+        renamed = copy.copy(self)
+        renamed.names = names
+        return renamed
 
     def embed(self, inputs: np.ndarray, n: int) -> "Spectrum":
         """The same function on n inputs, with its input i moved to `inputs[i]`."""
         return Spectrum.from_arrays(setlist.rename(self.sets, inputs), self.coefficients, n)
+
+    @property
+    def description(self) -> str:
+        return counted(len(self), "term")
 
     def _with(self, sets: np.ndarray, coefficients: np.ndarray) -> "Spectrum":
         return Spectrum.from_arrays(sets, coefficients, self.n, self.names)
@@ -202,7 +219,9 @@ class Spectrum:
         shown = self.top(20)
         lines = [f"Spectrum of {counted(len(self), 'term')} on {counted(self.n, 'input')}"]
         for inputs, coefficient in shown.to_dict().items():
-            lines.append(f"{coefficient:+12.5g}  {' * '.join(input_name(i, self.names) for i in inputs)}".rstrip())
+            lines.append(
+                f"{coefficient:+12.5g}  {' * '.join(input_name(i, self.names) for i in inputs)}".rstrip()
+            )
         if len(shown) < len(self):
             lines.append(f"{'...':>12}  and {counted(len(self) - len(shown), 'smaller term')}")
         return "\n".join(lines)

@@ -57,7 +57,9 @@ def _times(a: int, b: int, powers: np.ndarray, logs: np.ndarray) -> int:
 
 
 @kernel
-def decode_power_sums(odd_sums: np.ndarray, labels: np.ndarray, powers: np.ndarray, logs: np.ndarray, out: np.ndarray) -> None:
+def decode_power_sums(
+    odd_sums: np.ndarray, labels: np.ndarray, powers: np.ndarray, logs: np.ndarray, out: np.ndarray
+) -> None:
     """For each row of sums Σ a, Σ a³, Σ a⁵, … over a set of `labels` in GF(2^m), write that set's inputs.
 
     Berlekamp-Massey gives the polynomial whose roots are the labels. A row of `out` starts with -2 if no set

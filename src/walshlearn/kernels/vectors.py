@@ -47,7 +47,9 @@ def _broadcast(context: Any, builder: Any, value: Any, given: Any, vector: Vecto
         return value
     blank = ir.Constant(context.get_value_type(vector), None)
     scalar = context.cast(builder, value, given, vector.element)
-    return _shuffle(builder, builder.insert_element(blank, scalar, ir.IntType(32)(0)), blank, [0] * vector.lanes)
+    return _shuffle(
+        builder, builder.insert_element(blank, scalar, ir.IntType(32)(0)), blank, [0] * vector.lanes
+    )
 
 
 def _address(context: Any, builder: Any, array_type: Any, array: Any, index: Any) -> Any:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from walshlearn.functions.junta import Junta
 from walshlearn.functions.spectrum import Spectrum
 from walshlearn.learners.design import merge_replicates
 from walshlearn.learners.fit import Fit
@@ -17,8 +18,19 @@ def transform_table(table: np.ndarray) -> Spectrum:
     """The spectrum of a truth table, without the terms that only its rounding put there."""
     spectrum, tolerance = Spectrum.from_truth_table(table), resolution(table)
     lean = spectrum.select(np.abs(spectrum.coefficients) > tolerance * min(0.5, 4 / np.sqrt(len(table))))
-    rounding_only = 2 * len(lean) <= len(spectrum) and np.abs(lean.to_truth_table() - table).max() <= 2 * tolerance
+    rounding_only = (
+        2 * len(lean) <= len(spectrum) and np.abs(lean.to_truth_table() - table).max() <= 2 * tolerance
+    )
     return lean if rounding_only else spectrum
+
+
+def fit_table(inputs: np.ndarray, table: np.ndarray, n: int, as_junta: bool) -> Fit:
+    """A full truth table on some inputs. It is exact if they are all the inputs."""
+    hypothesis = Junta.from_table(inputs, table, n) if as_junta else transform_table(table).embed(inputs, n)
+    method = "exact transform" if len(inputs) == n else "exact transform of the relevant inputs"
+    return Fit(
+        hypothesis, method.replace("transform", "table") if as_junta else method, exact=len(inputs) == n
+    )
 
 
 def fit_cube(examples: Examples, trusted: bool) -> Fit | None:
@@ -30,11 +42,11 @@ def fit_cube(examples: Examples, trusted: bool) -> Fit | None:
     if not covers_cube(examples) or (merged := merge_replicates(examples)).scatter:
         return None
     table = merged.values  # Merged points are sorted, which for a whole cube is truth-table order.
-    spectrum = transform_table(table)
+    fit = fit_table(np.arange(examples.n), table, examples.n, examples.target.labels is not None)
     clean = (
         examples.n <= 2
-        or 2 * len(spectrum) <= len(table)
-        or len(np.unique(table)) <= max(2, examples.n + 1)
         or len(examples) >= 2 * len(table)
+        or len(np.unique(table)) <= max(2, examples.n + 1)
+        or 2 * len(fit.spectrum) <= len(table)
     )
-    return Fit(spectrum, "exact transform", exact=True) if trusted or clean else None
+    return fit if trusted or clean else None

@@ -71,7 +71,9 @@ def design_notes(examples: Examples) -> list[str]:
             for group in _linear_dependencies(examples.points, inputs)
         ]
     if len(notes) > _MOST_NOTES:
-        notes[_MOST_NOTES - 1 :] = [f"{counted(len(notes) - _MOST_NOTES + 1, 'more group')} of inputs cannot be told apart."]
+        notes[_MOST_NOTES - 1 :] = [
+            f"{counted(len(notes) - _MOST_NOTES + 1, 'more group')} of inputs cannot be told apart."
+        ]
     if len(fixed := np.flatnonzero(originals < 0)):
         notes.append(f"Nothing can be learned about inputs that never change: {names(fixed)}.")
     return notes

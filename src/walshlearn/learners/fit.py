@@ -2,31 +2,47 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
+from walshlearn.fourier.goldreich_levin import heavy_part
 from walshlearn.functions.bits import Bits
+from walshlearn.functions.junta import Junta
 from walshlearn.functions.links import Link
 from walshlearn.functions.spectrum import Spectrum
 from walshlearn.sources.examples import Examples
 
-Hypothesis = Spectrum
+Hypothesis = Spectrum | Junta
 
 
 @dataclass(frozen=True)
 class Fit:
-    """A hypothesis that has not been checked yet. It is `exact` if it was built from the whole cube."""
+    """A hypothesis that has not been checked yet. It is `exact` if it was built from the whole cube.
+
+    `notes` are about the hypothesis, and `searched` says what was ruled out on the way to it.
+    `refit` fits more rows without repeating a long search.
+    """
 
     hypothesis: Hypothesis
     method: str
     link: Link | None = None
     standard_errors: np.ndarray | None = None
     notes: tuple[str, ...] = ()
+    searched: tuple[str, ...] = ()
     exact: bool = False
+    refit: "Learner | None" = None
 
-    @property
+    @cached_property
     def spectrum(self) -> Spectrum:
-        return self.hypothesis
+        """The hypothesis's spectrum; if that is too large, estimates of its heavy terms and the weight left out."""
+        hypothesis = self.hypothesis
+        exact = hypothesis if isinstance(hypothesis, Spectrum) else hypothesis.spectrum()
+        return (
+            heavy_part(hypothesis, hypothesis.variables, hypothesis.n).named(hypothesis.names)
+            if exact is None
+            else exact
+        )
 
     def __call__(self, points: Bits) -> np.ndarray:
         """The expected value of the target."""
@@ -47,6 +63,16 @@ class Proposal:
 
 
 Learner = Callable[[Examples, np.random.Generator], Fit]
+
+
+def error_of(fit: Fit, examples: Examples) -> float:
+    """The error rate, or the share of variance unexplained."""
+    predicted, values = fit(examples.points), examples.values
+    if examples.target.labels is not None:
+        middle = sum(examples.target.levels) / 2
+        return float(np.mean((predicted > middle) != (values > middle)))
+    unit = np.ptp(values) or 1.0
+    return float(np.mean(((predicted - values) / unit) ** 2) / (np.var(values / unit) or 1.0))
 
 
 def constant_fit(values: np.ndarray, n: int, method: str, weights: np.ndarray | None = None) -> Fit:

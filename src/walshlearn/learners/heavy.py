@@ -26,7 +26,6 @@ def quick_plan(threshold: float) -> BucketPlan:
 
 def heavy_proposals(
     pool: Pool,
-    reserve: int,
     lowest: float,
     method: str,
     rng: np.random.Generator,
@@ -38,7 +37,7 @@ def heavy_proposals(
     The threshold is relative to the residual, so each term that is found makes the smaller ones cheaper.
     """
     queries, threshold = pool.queries, 0.5
-    pool.sample(min(200, queries.remaining - reserve), rng)
+    pool.sample(min(200, pool.room), rng)
     seen = pool.examples()
     spectrum = refine(seen.points, seen.values, Spectrum({(): seen.values[0] or 1.0}, pool.n))
     while True:
@@ -50,13 +49,17 @@ def heavy_proposals(
         yield Proposal(Fit(spectrum, method), error)
         plan, more = quick_plan(threshold), max(int(40 / threshold**2), 6 * len(spectrum)) - len(seen)
         too_low = threshold * residual < 0.5 * lowest * _root_mean_square(seen.values) and len(spectrum) > 1
-        if too_low or not residual or plan.n_queries(pool.n) + max(more, 0) > queries.remaining - reserve:
+        if too_low or not residual or plan.n_queries(pool.n) + max(more, 0) > pool.room:
             return
-        sets = search_buckets(lambda x, f=spectrum, r=residual: (queries.ask(x) - f(x)) / r, pool.n, plan, rng, n_jobs)  # type: ignore[misc]
+        sets = search_buckets(
+            lambda x, f=spectrum, r=residual: (queries.ask(x) - f(x)) / r, pool.n, plan, rng, n_jobs
+        )  # type: ignore[misc]
         pool.sample(max(more, 0), rng)
         seen = pool.examples()
         estimates = parities.correlate(seen.points, sets, seen.values - spectrum(seen.points)) / len(seen)
-        heavy = (np.abs(estimates) >= 0.5 * threshold * residual) & (setlist.degrees(sets) <= (max_degree or pool.n))
+        heavy = (np.abs(estimates) >= 0.5 * threshold * residual) & (
+            setlist.degrees(sets) <= (max_degree or pool.n)
+        )
         found = Spectrum.from_arrays(sets[heavy], estimates[heavy], pool.n)
         spectrum = refine(seen.points, seen.values, spectrum + found)
         if (found.coefficients / residual) @ (found.coefficients / residual) < 0.3:

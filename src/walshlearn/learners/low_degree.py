@@ -1,7 +1,5 @@
 """The low-degree algorithm, and its form for any known list of sets."""
 
-from collections.abc import Callable
-
 import numpy as np
 from scipy.special import ndtri
 
@@ -11,7 +9,7 @@ from walshlearn.functions import sets as setlist
 from walshlearn.functions.bits import Bits
 from walshlearn.functions.spectrum import Spectrum
 from walshlearn.learners.design import merge_replicates
-from walshlearn.learners.fit import Fit
+from walshlearn.learners.fit import Fit, error_of
 from walshlearn.learners.polynomial import exact_fit, least_squares
 from walshlearn.sources.examples import Examples
 
@@ -28,7 +26,9 @@ def fit_low_degree(examples: Examples, rng: np.random.Generator, degree: int, n_
     """
     merged = merge_replicates(examples)
     points, values, m = merged.points, merged.values, len(merged.values)
-    spectrum = Spectrum.from_arrays(setlist.constant(), np.array([values[0] + np.mean(values - values[0])]), points.n)
+    spectrum = Spectrum.from_arrays(
+        setlist.constant(), np.array([values[0] + np.mean(values - values[0])]), points.n
+    )
     for _ in range(_PASSES):
         residuals = values - spectrum(points)
         if (reach := np.abs(residuals).max()) <= 1e-12 * np.ptp(values) or not reach:
@@ -75,14 +75,16 @@ def fit_growing_degree(
     rng: np.random.Generator,
     most: int,
     epsilon: float | None,
-    error_of: Callable[[Fit, Examples], float],
     n_jobs: int | None,
 ) -> Fit:
     """Raise the degree, up to `most`, until held-out error is within `epsilon` or a scan would take too long."""
     held = (rng.permutation(len(examples.groups[0])) % 6 == 1)[examples.groups[1]]
     errors: list[float] = []
     for degree in range(1, min(most, examples.n) + 1) if held.any() else ():
-        if degree > 1 and setlist.count_up_to(examples.n, degree) * scan.seconds_per_set(len(examples)) > _LONGEST_SCAN:
+        if (
+            degree > 1
+            and setlist.count_up_to(examples.n, degree) * scan.seconds_per_set(len(examples)) > _LONGEST_SCAN
+        ):
             break
         errors.append(error_of(fit_low_degree(examples[~held], rng, degree, n_jobs), examples[held]))
         if errors[-1] <= max(0.6 * (epsilon or 0), 1e-12):

@@ -17,8 +17,7 @@ from walshlearn.sources.queries import Queries, with_queries
 
 FEWEST_QUERIES = 16
 
-# A search takes the pool and the number of queries that it must leave for the check.
-Search = Callable[[Pool, int], Iterator[Proposal]]
+Search = Callable[[Pool], Iterator[Proposal]]
 
 
 def default_budget(n: int) -> int:
@@ -41,9 +40,13 @@ def query_and_check(
 
     def run(queries: Queries) -> Model:
         if queries.remaining < fewest:
-            raise BudgetError(f"the budget allows {queries.remaining:,} queries, but the minimum is {fewest:,}")
-        pool, reserve = Pool(queries), int(np.clip(queries.remaining // 20, np.clip(queries.remaining // 8, 4, 50), 2000))
-        checked, settled = _follow(search(pool, reserve), pool, reserve, epsilon, rng)
+            raise BudgetError(
+                f"the budget allows {queries.remaining:,} queries, but the minimum is {fewest:,}"
+            )
+        pool = Pool(
+            queries, int(np.clip(queries.remaining // 20, np.clip(queries.remaining // 8, 4, 50), 2000))
+        )
+        checked, settled = _follow(search(pool), pool, epsilon, rng)
         if settled:
             hint = "What is left looks like noise, which more queries would not remove."
         elif capped:
@@ -56,11 +59,12 @@ def query_and_check(
 
 
 def _follow(
-    proposals: Iterator[Proposal], pool: Pool, reserve: int, epsilon: float | None, rng: np.random.Generator
+    proposals: Iterator[Proposal], pool: Pool, epsilon: float | None, rng: np.random.Generator
 ) -> tuple[Checked, bool]:
     """The first proposal that passes a check, or else the last; and whether it is settled."""
+    reserve = pool.reserve
     for proposal in proposals:
-        spare, two_valued = pool.queries.remaining - reserve, pool.queries.target.labels is not None
+        spare, two_valued = pool.room, pool.queries.target.labels is not None
         if proposal.fit.exact:
             return whole_cube(proposal.fit), True
         if proposal.settled:

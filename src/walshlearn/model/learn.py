@@ -47,10 +47,14 @@ def learn(
 def _learn_from_queries(
     oracle: Oracle, budget: int | None, epsilon: float | None, settings: Settings, rng: np.random.Generator
 ) -> Model:
-    def search(pool: Pool, reserve: int) -> Iterator[Proposal]:
-        proposals = BoxSearch(pool, reserve, epsilon is not None, settings, rng).proposals()
-        return (proposal for proposal in proposals if settings.allows(proposal.fit.spectrum))
+    def search(pool: Pool) -> Iterator[Proposal]:
+        proposals = BoxSearch(pool, epsilon is not None, settings, rng).proposals()
+        return (
+            proposal
+            for proposal in proposals
+            if not settings.has_limits or settings.allows(proposal.fit.spectrum)
+        )
 
     cap, advice = default_budget(oracle.n), settings.advice()
-    fewest = FEWEST_QUERIES if advice or oracle.n > 3 else 1 << oracle.n
+    fewest = FEWEST_QUERIES if settings.has_limits or oracle.n > 3 else 1 << oracle.n
     return query_and_check(search, oracle, budget, epsilon, rng, cap=cap, advice=advice, fewest=fewest)

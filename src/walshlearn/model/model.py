@@ -35,7 +35,10 @@ class Model:
 
     @property
     def spectrum(self) -> Spectrum:
-        """The Fourier expansion of the hypothesis, so on the inner scale of the link if there is one."""
+        """The Fourier expansion of the hypothesis, so on the inner scale of the link if there is one.
+
+        If it is too large to list, this holds estimates of its top terms, and `weight_left_out` is not 0.
+        """
         return self.fit.spectrum
 
     @property
@@ -51,7 +54,11 @@ class Model:
     def chance_of_high(self, points: Bits) -> np.ndarray:
         """For a two-valued target, the probability of the second label. It is never quite 0 or 1."""
         low, high = self.target.levels if self.target.labels is not None else (-1.0, 1.0)
-        return ((self.fit(points) - low) / (high - low)).clip(1e-4, 1 - 1e-4)
+        # A rule states no doubt, so it is given that of its measured error rate.
+        doubt = (
+            1e-4 if isinstance(self.hypothesis, Spectrum) else float(np.clip(self.report.error, 1e-4, 0.49))
+        )
+        return ((self.fit(points) - low) / (high - low)).clip(doubt, 1 - doubt)
 
     def to_dict(self) -> dict[str, Any]:
         """The report and every term, by name, as plain data."""

@@ -1,19 +1,18 @@
 """The learners for spectra that are known to be concentrated."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import partial
 
 from walshlearn.errors import InputError, require_between, require_count
 from walshlearn.fourier.scan import require_feasible
 from walshlearn.functions import sets as setlist
 from walshlearn.learners.cube import fit_cube
-from walshlearn.learners.fit import Learner, Proposal
+from walshlearn.learners.fit import Learner
 from walshlearn.learners.heavy import heavy_proposals
 from walshlearn.learners.low_degree import fit_growing_degree, fit_known_sets, fit_low_degree
-from walshlearn.learners.pool import Pool
 from walshlearn.model.arguments import Source, learning
-from walshlearn.model.driver import error_of, run_learner
+from walshlearn.model.driver import run_learner
 from walshlearn.model.from_queries import query_and_check
 from walshlearn.model.model import Model
 from walshlearn.model.verdict import judge, whole_cube
@@ -47,7 +46,7 @@ def learn_low_degree(
         if degree is None:
             assert influence is not None
             degree = math.ceil(2 * influence / (epsilon or _USUAL_EPSILON))
-            learner = partial(fit_growing_degree, most=degree, epsilon=epsilon, error_of=error_of, n_jobs=n_jobs)
+            learner = partial(fit_growing_degree, most=degree, epsilon=epsilon, n_jobs=n_jobs)
         else:
             require_feasible(source.n, len(source) if isinstance(source, Examples) else budget or 1, degree)
             learner = partial(fit_low_degree, degree=degree, n_jobs=n_jobs)
@@ -88,8 +87,5 @@ def learn_concentrated(
         goal = epsilon or 0.0
         lowest = math.sqrt(goal / (2 * size)) if size else goal / (2 * (l1_norm or 1))
         method = "Goldreich-Levin" if size else "Kushilevitz-Mansour"
-
-        def search(pool: Pool, reserve: int) -> Iterator[Proposal]:
-            return heavy_proposals(pool, reserve, lowest, method, rng, n_jobs)
-
+        search = partial(heavy_proposals, lowest=lowest, method=method, rng=rng, n_jobs=n_jobs)
         return query_and_check(search, source, budget, epsilon, rng, cap=GOLDREICH_LEVIN_BUDGET)

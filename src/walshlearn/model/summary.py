@@ -20,6 +20,7 @@ _MOST_INPUTS, _MOST_TERMS = 12, 15
 def summarise(fit: Fit, spectrum: Spectrum, encoding: Encoding, target: Target, report: Report) -> str:
     sections = [
         _headline(fit, encoding, target, report),
+        _rule(fit),
         _inputs(spectrum),
         _terms(fit, spectrum, encoding),
         _columns(encoding),
@@ -28,10 +29,13 @@ def summarise(fit: Fit, spectrum: Spectrum, encoding: Encoding, target: Target, 
     return "\n\n".join("\n".join(lines) for lines in sections if lines)
 
 
-def as_record(fit: Fit, spectrum: Spectrum, encoding: Encoding, target: Target, report: Report) -> dict[str, Any]:
+def as_record(
+    fit: Fit, spectrum: Spectrum, encoding: Encoding, target: Target, report: Report
+) -> dict[str, Any]:
     names = encoding.names or [f"x{i}" for i in range(encoding.n)]
     terms: list[dict[str, Any]] = [
-        {"inputs": [names[i] for i in inputs], "coefficient": value} for inputs, value in spectrum.to_dict().items()
+        {"inputs": [names[i] for i in inputs], "coefficient": value}
+        for inputs, value in spectrum.to_dict().items()
     ]
     for term, error in zip(terms, [] if fit.standard_errors is None else fit.standard_errors.tolist()):
         term["standard_error"] = error
@@ -48,6 +52,8 @@ def as_record(fit: Fit, spectrum: Spectrum, encoding: Encoding, target: Target, 
         "inputs": list(names),
         "relevant_inputs": [names[i] for i in fit.hypothesis.variables],
         "unused_columns": encoding.unused,
+        "rule": None if isinstance(fit.hypothesis, Spectrum) else fit.hypothesis.rule(),
+        "weight_left_out": spectrum.weight_left_out,
         "link": fit.link and {"kind": type(fit.link).__name__.lower(), **vars(fit.link)},
         "terms": sorted(terms, key=lambda term: -abs(term["coefficient"])),
         "notes": list(report.notes),
@@ -59,11 +65,15 @@ def percent(share: float) -> str:
 
 
 def _wrap(text: str, label: str) -> list[str]:
-    return textwrap.wrap(text, _WIDTH, initial_indent=label, subsequent_indent=" " * len(label), break_on_hyphens=False)
+    return textwrap.wrap(
+        text, _WIDTH, initial_indent=label, subsequent_indent=" " * len(label), break_on_hyphens=False
+    )
 
 
 def _headline(fit: Fit, encoding: Encoding, target: Target, report: Report) -> list[str]:
-    source = counted(report.n_queries, "query", "queries") if report.n_queries else counted(report.n_rows, "row")
+    source = (
+        counted(report.n_queries, "query", "queries") if report.n_queries else counted(report.n_rows, "row")
+    )
     measure = "of variance unexplained" if target.labels is None else "of labels wrong"
     error = f"{percent(report.error)} {measure}"
     if report.status != "exact":
@@ -71,7 +81,7 @@ def _headline(fit: Fit, encoding: Encoding, target: Target, report: Report) -> l
     used = f"{len(fit.hypothesis.variables):,} of {counted(encoding.n, 'input')}"
     lines = [
         *_wrap(f"{printable(target.name or 'y')}, from {source}", "Target   "),
-        *_wrap(f"{counted(len(fit.hypothesis), 'term')} on {used}, by {report.method}", "Model    "),
+        *_wrap(f"{fit.hypothesis.description} on {used}, by {report.method}", "Model    "),
         *_wrap(report.status, "Status   "),
         *_wrap(error, "Error    "),
         *_wrap(report.check, "Check    "),
@@ -86,14 +96,26 @@ def _headline(fit: Fit, encoding: Encoding, target: Target, report: Report) -> l
 def _table(header: list[str], rows: list[list[str]]) -> list[str]:
     """Numbers are set to the right. The last column, which holds names, is never cut."""
     widths = [max(map(len, cells)) for cells in zip(header, *rows)]
-    return ["  " + "  ".join([*map(str.rjust, row[:-1], widths), row[-1]]).rstrip() for row in (header, *rows)]
+    return [
+        "  " + "  ".join([*map(str.rjust, row[:-1], widths), row[-1]]).rstrip() for row in (header, *rows)
+    ]
+
+
+def _rule(fit: Fit) -> list[str]:
+    if isinstance(fit.hypothesis, Spectrum):
+        return []
+    return ["Rule", *(line for part in fit.hypothesis.rule() for line in _wrap(part, "  "))]
 
 
 def _inputs(spectrum: Spectrum) -> list[str]:
     shares = Spectrum.from_arrays(spectrum.sets, np.sqrt(spectrum.variance_shares()), spectrum.n).influences()
     ranking = np.argsort(-shares.round(12), kind="stable")[: np.count_nonzero(shares)]
     rows = [
-        [f"{shares[i]:.1%}", ("#" * round(20 * shares[i] / shares.max())).ljust(20), input_name(i, spectrum.names)]
+        [
+            f"{shares[i]:.1%}",
+            ("#" * round(20 * shares[i] / shares.max())).ljust(20),
+            input_name(i, spectrum.names),
+        ]
         for i in ranking[:_MOST_INPUTS]
     ]
     more = [f"  and {len(ranking) - len(rows):,} more"] * (len(ranking) > len(rows))
@@ -115,9 +137,13 @@ def _terms(fit: Fit, spectrum: Spectrum, encoding: Encoding) -> list[str]:
         ]
         for term, inputs in zip(shown, spectrum.select(shown))
     ]
-    more = [f"  and {len(hidden):,} more, with {shares[hidden].sum():.1%} of the variance"] * (len(hidden) > 0)
+    more = [f"  and {len(hidden):,} more, with {shares[hidden].sum():.1%} of the variance"] * (
+        len(hidden) > 0
+    )
     header = ["coefficient", *["std. error"] * with_errors, "variance", "term"]
     title = "Main terms (an input counts as +1 when off and as -1 when on)"
+    if spectrum.weight_left_out:
+        more.append(f"  estimated; the terms not listed have a weight of {spectrum.weight_left_out:.3g}")
     return [title, *_table(header, rows), *more] if rows else ["The model is the constant 0."]
 
 

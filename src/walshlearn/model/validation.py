@@ -25,7 +25,9 @@ class Checked:
     check: str
 
 
-def select(learners: list[Learner], examples: Examples, rng: np.random.Generator, n_jobs: int | None) -> Checked:
+def select(
+    learners: list[Learner], examples: Examples, rng: np.random.Generator, n_jobs: int | None
+) -> Checked:
     """Fit the best of `learners`, which are listed from the simplest. Replicates always stay together."""
     first, group = examples.groups
     rank = rng.permutation(len(first))[group]
@@ -41,23 +43,42 @@ def select(learners: list[Learner], examples: Examples, rng: np.random.Generator
     return Checked(fit, score, f"{counted(int(held.sum()), 'row')} set aside")
 
 
+def _plan(n_groups: int) -> tuple[int, int]:
+    """The number of folds, and how many of them it takes to hold out enough rows."""
+    n_folds = min(n_groups, _FOLDS if 40 <= n_groups < 10 * _ENOUGH_HELD_OUT else 2 * _FOLDS)
+    return n_folds, min(n_folds, -(-_ENOUGH_HELD_OUT * n_folds // n_groups))
+
+
+def n_searches(examples: Examples) -> int:
+    """How often `select` runs a lone learner, not counting a refit."""
+    n_folds, n_run = _plan(len(examples.groups[0]))
+    return n_run + (n_run == n_folds)
+
+
 def _cross_validate(
-    learners: list[Learner], examples: Examples, rank: np.ndarray, rng: np.random.Generator, n_jobs: int | None
+    learners: list[Learner],
+    examples: Examples,
+    rank: np.ndarray,
+    rng: np.random.Generator,
+    n_jobs: int | None,
 ) -> tuple[Learner, Score, str]:
     n_groups = int(rank.max()) + 1
-    n_folds = min(n_groups, 2 * _FOLDS if n_groups < 40 else _FOLDS)
-    n_run = min(n_folds, -(-_ENOUGH_HELD_OUT * n_folds // n_groups))
+    n_folds, n_run = _plan(n_groups)
+    refits: dict[int, Learner] = {}
     fold, seeds = rank % n_folds, rng.integers(1 << 62, size=n_folds)
     predictions = np.zeros((len(learners), len(examples)))
 
-    def predict(task: tuple[int, int]) -> np.ndarray:
+    def train(task: tuple[int, int]) -> Fit:
         learner, k = task
-        return learners[learner](examples[fold != k], np.random.default_rng(seeds[k]))(examples.points[fold == k])
+        return learners[learner](examples[fold != k], np.random.default_rng(seeds[k]))
 
     def run(contenders: list[int], folds: range) -> None:
         tasks = [(learner, k) for k in folds for learner in contenders]
-        for values, (learner, k) in zip(spread(predict, tasks, n_jobs, "validating", long=True), tasks):
-            predictions[learner, fold == k] = values
+        for fit, (learner, k) in zip(spread(train, tasks, n_jobs, "validating", long=True), tasks):
+            predictions[learner, fold == k] = fit(examples.points[fold == k])
+            # A small table is searched afresh, since the rows that a fold lacks may be the ones that tell.
+            if fit.refit is not None and n_run < n_folds:
+                refits[learner] = fit.refit
 
     def losses(contenders: list[int], rows: np.ndarray) -> np.ndarray:
         held_out = _held_out(examples, rank, rows)
@@ -80,13 +101,15 @@ def _cross_validate(
     check = f"{n_folds}-fold cross-validation"
     if n_run < n_folds:
         check = f"{counted(int(rows.sum()), 'row')} held out before the final fit"
-    winner = learners[contenders[_best(losses(contenders, rows))]]
-    return winner, _held_out(examples, rank, rows).score(chosen[rows]), check
+    winner = contenders[_best(losses(contenders, rows))]
+    return refits.get(winner, learners[winner]), _held_out(examples, rank, rows).score(chosen[rows]), check
 
 
 def _held_out(examples: Examples, rank: np.ndarray, rows: np.ndarray) -> HeldOut:
     weights = np.ones(rows.sum()) if examples.weights is None else examples.weights[rows]
-    return HeldOut(examples.values[rows], examples.target, weights, np.unique(rank[rows], return_inverse=True)[1])
+    return HeldOut(
+        examples.values[rows], examples.target, weights, np.unique(rank[rows], return_inverse=True)[1]
+    )
 
 
 def _still_in_the_race(losses: np.ndarray) -> list[int]:

@@ -38,17 +38,35 @@ def judge(
         status = "converged"
     elif (score.beats_constant and fit.hypothesis.variables) or keep_terms:
         status = "approximate"
-        goal = "some error remains" if epsilon is None else f"the check does not show an error within {epsilon:g}"
+        goal = (
+            "some error remains"
+            if epsilon is None
+            else f"the check does not show an error within {epsilon:g}"
+        )
         notes.append(f"Approximate, since {goal}. {advice}")
     else:
         status = "failed"
         notes.append(f"Failed: nothing was found that predicts better than a constant. {advice}")
         if not score.informative:
-            fit = constant_fit(seen.values, seen.n, fit.method, seen.weights)
+            fit = replace(constant_fit(seen.values, seen.n, fit.method, seen.weights), searched=fit.searched)
             error, interval = score.constant_error, score.constant_interval
     if status == "converged" and not fit.hypothesis.variables:
-        notes.append("Hardly any value differed from the rest. One that differs only rarely may have been missed.")
+        notes.append(
+            "Hardly any value differed from the rest. One that differs only rarely may have been missed."
+        )
     report = Report(
-        status, error, interval, fit.method, checked.check, len(seen), n_queries, (*seen.notes, *fit.notes, *notes)
+        status,
+        error,
+        interval,
+        fit.method,
+        checked.check,
+        len(seen),
+        n_queries,
+        (*seen.notes, *fit.notes, *notes, *fit.searched),
     )
-    return Model(replace(fit, hypothesis=fit.hypothesis.named(seen.names)), seen.encoding, seen.target, report)
+    return Model(
+        replace(fit, hypothesis=fit.hypothesis.named(seen.names), refit=None),
+        seen.encoding,
+        seen.target,
+        report,
+    )

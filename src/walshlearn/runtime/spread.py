@@ -1,6 +1,7 @@
 """The one way that work is shared out: joblib over short calls of kernels that release the GIL."""
 
-from collections.abc import Callable, Iterator, Sequence
+import warnings
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
 from numbers import Integral
@@ -39,9 +40,14 @@ def spread(
         pool = Parallel(n_jobs or -1, prefer="threads", require=require, return_as="generator")
         results = pool(delayed(work)(task) for task in tasks)
     with progress(label, len(tasks), "block") as advance:
-        for result in results:
-            yield result
-            advance(1)
+        try:
+            for result in results:
+                yield result
+                advance(1)
+        finally:
+            if isinstance(results, Generator):
+                with warnings.catch_warnings(action="ignore"):  # joblib warns of the tasks that it cancels.
+                    results.close()
 
 
 @contextmanager

@@ -18,7 +18,9 @@ _LETTER_TRUTHS = {"y": 1.0, "t": 1.0, "n": 0.0, "f": 0.0}
 
 # A digit, with optional groups of three and a fraction, under each decimal mark.
 _NUMBER = {
-    mark: re.compile(rf"[-+]?(?:[1-9]\d{{0,2}}(?:[{other} '’]\d{{3}})+|\d*)(?:[{mark}]\d*)?(?:e[-+]?\d+)?", re.I)
+    mark: re.compile(
+        rf"[-+]?(?:[1-9]\d{{0,2}}(?:[{other} '’]\d{{3}})+|\d*)(?:[{mark}]\d*)?(?:e[-+]?\d+)?", re.I
+    )
     for mark, other in (".,", ",.")
 }
 _UNICODE_SIGNS = str.maketrans("−\u00a0\u202f", "-  ")
@@ -46,7 +48,9 @@ class Column:
         try:
             codes, cells = pd.factorize(np.asarray(values), use_na_sentinel=False)
         except (TypeError, ValueError):
-            raise InputError(f"column {printable(name)} holds something other than numbers and text") from None
+            raise InputError(
+                f"column {printable(name)} holds something other than numbers and text"
+            ) from None
         return cls(name, cells.tolist(), codes.astype(np.min_scalar_type(len(cells))))
 
     def take(self, rows: Any) -> "Column":
@@ -76,7 +80,9 @@ class Column:
         if len(readings) == 2 and readings[1] != numbers and readings[1].count(None) == numbers.count(None):
             if self.decimal is None:
                 unclear = [a != b for a, b in zip(*readings)]
-                self.refuse(unclear, "where the comma may be a decimal mark or group thousands; set --decimal")
+                self.refuse(
+                    unclear, "where the comma may be a decimal mark or group thousands; set --decimal"
+                )
             numbers = readings[self.decimal == ","]
         return [text if number is None else number for text, number in zip(self.texts, numbers)]
 

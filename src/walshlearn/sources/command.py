@@ -44,15 +44,21 @@ class Command:
             try:
                 float(word)
             except ValueError:
-                raise OracleError(f"the command printed {printable(word[:60])!r} where a number is expected") from None
+                raise OracleError(
+                    f"the command printed {printable(word[:60])!r} where a number is expected"
+                ) from None
         if len(words) != len(X):
-            raise OracleError(f"the command was given {counted(len(X), 'row')}, but printed {counted(len(words), 'number')}")
+            raise OracleError(
+                f"the command was given {counted(len(X), 'row')}, but printed {counted(len(words), 'number')}"
+            )
         return np.array(words, float)
 
     def _run(self, rows: bytes, count: int) -> str:
         pipe = subprocess.PIPE
         try:
-            process = subprocess.Popen(self.words, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True)
+            process = subprocess.Popen(
+                self.words, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True
+            )
         except OSError as error:
             raise OracleError(f"cannot run {printable(self.words[0])}: {error.strerror}") from None
         with process:
@@ -79,4 +85,9 @@ def _stop(process: subprocess.Popen) -> None:
 
 def _failure(problem: str, message: bytes) -> str:
     lines = message.decode(errors="replace").strip().splitlines()[-15:]
-    return "\n".join([f"the command {problem}" + ". It said:" * bool(lines), *(f"  {printable(line[:300])}" for line in lines)])
+    return "\n".join(
+        [
+            f"the command {problem}" + ". It said:" * bool(lines),
+            *(f"  {printable(line[:300])}" for line in lines),
+        ]
+    )

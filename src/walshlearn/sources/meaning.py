@@ -96,7 +96,9 @@ def _flag(column: Column) -> Flag | str | None:
         return flag if len(truths) == 2 else "the same in every row"
     n_stray = column.rows_with([level in strays for level in column.truths]).sum()
     gaps = strays == {None}
-    fractions = all(level is None or not is_category(level) for level in strays) and 5 * n_stray <= len(column.codes)
+    fractions = all(level is None or not is_category(level) for level in strays) and 5 * n_stray <= len(
+        column.codes
+    )
     typo = n_stray == 1 and len(column.codes) >= 20 and any(isinstance(level, str) for level in strays)
     if gaps or ((fractions or typo) and len(truths - strays) == 2):
         flag.encode(column, lenient=False)
@@ -167,8 +169,12 @@ def _repeats(codes: dict[str, Code], columns: dict[str, Column]) -> dict[str, st
         bits = codes[name].encode(columns[name], lenient=False)[columns[name].codes]
         return {np.packbits(line ^ line[0]).tobytes() for line in bits.T if line.any() and not line.all()}
 
-    packed = [name for kind in (Mutations, BitString) for name, code in codes.items() if isinstance(code, kind)]
-    holders = {p: name for name, code in codes.items() if packed and isinstance(code, Flag) for p in patterns(name)}
+    packed = [
+        name for kind in (Mutations, BitString) for name, code in codes.items() if isinstance(code, kind)
+    ]
+    holders = {
+        p: name for name, code in codes.items() if packed and isinstance(code, Flag) for p in patterns(name)
+    }
     repeats = {}
     for name in packed:
         if (own := patterns(name)) <= holders.keys():

@@ -33,7 +33,9 @@ class Queries:
 
     def require(self, count: int, work: str) -> None:
         if count > self.remaining:
-            raise BudgetError(f"{work} needs at least {count:,} queries, but the budget allows {self.remaining:,}")
+            raise BudgetError(
+                f"{work} needs at least {count:,} queries, but the budget allows {self.remaining:,}"
+            )
 
     def ask(self, points: Bits) -> np.ndarray:
         self.require(len(points), "the next batch")
@@ -49,7 +51,9 @@ class Queries:
         if answers.dtype.kind != "U":
             return answers.astype(float)
         if len(self._distinct) > 2:
-            raise OracleError(f"the box must return numbers or two labels, but it gave {listing(self._distinct.tolist())}")
+            raise OracleError(
+                f"the box must return numbers or two labels, but it gave {listing(self._distinct.tolist())}"
+            )
         if known is not None and known[-1] != self._distinct[-1]:
             raise _LabelsReordered
         return np.where(answers == self._distinct[-1], 1.0, -1.0)

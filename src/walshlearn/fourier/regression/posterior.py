@@ -51,7 +51,9 @@ def solve(points: Bits, observed: Gaussians, sets: np.ndarray, prior: Gaussians)
         whiten = _whitener(gram(points, sets, classes) * spreads * spreads[:, None])
         shifts = whiten.T @ (whiten @ (spreads * parities.correlate(points, sets, precisions * surprise)))
         determined = 1 - np.einsum("ij,ij->j", whiten, whiten)
-        leverages = np.minimum(precisions * (determined.sum() / precisions.sum()), max(0.9, determined.sum() / len(points)))
+        leverages = np.minimum(
+            precisions * (determined.sum() / precisions.sum()), max(0.9, determined.sum() / len(points))
+        )
     else:
         design = parities.matrix(points, sets, np.sqrt(precisions)) * spreads[:, None]
         surprise = surprise * np.sqrt(precisions)
@@ -59,19 +61,27 @@ def solve(points: Bits, observed: Gaussians, sets: np.ndarray, prior: Gaussians)
             whiten = _whitener(design @ design.T)
             whitened = blas.dtrmm(1.0, whiten, design.T, side=1, lower=1, trans_a=1, overwrite_b=1).T
             shifts = whiten.T @ (whitened @ surprise)
-            determined, leverages = 1 - np.einsum("ij,ij->j", whiten, whiten), np.einsum("ij,ij->j", whitened, whitened)
+            determined, leverages = (
+                1 - np.einsum("ij,ij->j", whiten, whiten),
+                np.einsum("ij,ij->j", whitened, whitened),
+            )
         else:
             whiten = _whitener(design.T @ design)
             whitened = blas.dtrmm(1.0, whiten, design.T, lower=1, overwrite_b=1)
             shifts = whitened.T @ (whiten @ surprise)
-            determined, leverages = np.einsum("ij,ij->j", whitened, whitened), 1 - np.einsum("ij,ij->j", whiten, whiten)
+            determined, leverages = (
+                np.einsum("ij,ij->j", whitened, whitened),
+                1 - np.einsum("ij,ij->j", whiten, whiten),
+            )
     determined, leverages = determined.clip(1e-9, 1 - 1e-15), leverages.clip(0, 1 - 1e-12)
     coefficients = prior.mean + spreads * shifts
     residuals = observed.mean - parities.evaluate(points, sets, coefficients)
     return Posterior(
         coefficients,
         determined,
-        terms=Gaussians(prior.mean + spreads * shifts / determined, prior.variance * (1 - determined) / determined),
+        terms=Gaussians(
+            prior.mean + spreads * shifts / determined, prior.variance * (1 - determined) / determined
+        ),
         rows=Gaussians(observed.mean - residuals / (1 - leverages), leverages / (1 - leverages) / precisions),
         slopes=precisions * residuals,
         information=precisions @ (1 - leverages),
