@@ -17,7 +17,7 @@ def data(request):
     folder = request.config.getoption("--data")
     if folder is None:
         pytest.skip("needs public data: pass --data=FOLDER")
-    return folder
+    return request.config.invocation_params.dir / folder
 
 
 @pytest.fixture

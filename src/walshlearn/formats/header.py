@@ -91,8 +91,10 @@ def _is_header(row: list[str], kinds: list[_Kind], occurrences: list[Counter], f
     words = [not _is_value(cell) for cell, kind in zip(row, kinds) if cell and kind.is_numeric]
     foreign = [
         (kind.is_numeric and not _is_value(cell))
-        or (kind.repeats and 20 * (counts[cell] - 1) < counts.total())
-        and (counts[cell] == 1 or not kind.is_numeric)
+        or (
+            (kind.repeats and 20 * (counts[cell] - 1) < counts.total())
+            and (counts[cell] == 1 or not kind.is_numeric)
+        )
         for cell, kind, counts in zip(row, kinds, occurrences)
         if cell and (kind.is_numeric or kind.repeats)
     ]

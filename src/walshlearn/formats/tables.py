@@ -140,7 +140,7 @@ def _target_values(column: Column) -> np.ndarray:
     texts = [level for level in column.levels if isinstance(level, str)]
     if len(set(column.levels)) > 2 and set(column.truths) == {0, 1}:
         return np.where(np.array(column.truths, bool), "yes", "no")[column.codes]
-    if len(set(column.levels)) > 2 and 2 * len(texts) < len(column.levels) or not texts:
+    if (len(set(column.levels)) > 2 and 2 * len(texts) < len(column.levels)) or not texts:
         return _numbers(column)
     return np.array(column.texts)[column.codes]
 

@@ -118,7 +118,7 @@ def best_by_block(
 
 def seconds_per_set(n_rows: int) -> float:
     """The nominal cost of scanning one set. Plans use this and never a clock, so that a seed fixes the result."""
-    return 2e-9 + 1e-12 * n_rows
+    return 3e-9 + 0.7e-12 * n_rows
 
 
 def scan_neighbours(correlator: Correlator, sets: np.ndarray, n: int) -> np.ndarray:

@@ -21,6 +21,7 @@ from walshlearn.runtime.spread import spread
 _FALSE_ALARM = 1e-3
 _SURE = 4.0  # Expected successes in a randomised search, so that it misses once in e⁴ = 55.
 _SPARE_EQUATIONS = 12
+_ODDS_PER_INPUT = 1.8
 _MOST_HALF_SETS, _MOST_MONOMIALS, _MOST_CUBE_INPUTS = 30_000_000, 70_000, 24
 
 
@@ -59,6 +60,11 @@ class Search:
     kind: str
     ruled_out: str
     run: Callable[[], Iterator[Finding | None]]
+    odds: float = 1.0  # How much less likely this search is to succeed than the simplest.
+
+    @property
+    def priority(self) -> float:
+        return self.seconds * self.odds
 
 
 def scans(sample: Sample, most: int) -> Iterator[Search]:
@@ -71,7 +77,11 @@ def scans(sample: Sample, most: int) -> Iterator[Search]:
         strength = min((bar + 2) / math.sqrt(m), 1)
         ruled_out = f"any parity of up to {degree} inputs with a correlation of {strength:.2g} or more"
         yield Search(
-            1e-4 + count * scan.seconds_per_set(m), "scan", ruled_out, partial(_scan, sample, degree, bar)
+            1e-4 + count * scan.seconds_per_set(m),
+            "scan",
+            ruled_out,
+            partial(_scan, sample, degree, bar),
+            _ODDS_PER_INPUT**degree / 3,
         )
 
 
@@ -112,7 +122,11 @@ def eliminations(sample: Sample, most: int) -> Iterator[Search]:
             else "any noise-free parity"
         )
         yield Search(
-            _elimination_seconds(count), "elimination", ruled_out, partial(_eliminate, sample, degree)
+            _elimination_seconds(count),
+            "elimination",
+            ruled_out,
+            partial(_eliminate, sample, degree),
+            2.0**degree,
         )
 
 
@@ -156,7 +170,9 @@ def lucky_eliminations(sample: Sample, most: int) -> Iterator[Search]:
     for clean in (0.3, 0.03, 3e-3, 3e-4, 3e-5) if m >= 4 * n and n <= most else ():
         tries, noise = int(_SURE / clean), 1 - clean ** (1 / (n + 4))
         ruled_out = f"any parity with up to {noise:.1%} of labels flipped"
-        yield Search(tries * _elimination_seconds(n), "lucky elimination", ruled_out, partial(run, tries))
+        yield Search(
+            tries * _elimination_seconds(n), "lucky elimination", ruled_out, partial(run, tries), 100
+        )
 
 
 def collisions(sample: Sample, most: int, noise: float) -> Iterator[Search]:
@@ -185,7 +201,13 @@ def collisions(sample: Sample, most: int, noise: float) -> Iterator[Search]:
         run = partial(
             _collide, sample, sides, 1 - 2 * noise, bits, rounds, max(1, int(0.02 * rounds / seconds)), bar
         )
-        yield Search(3e-4 + seconds, f"collisions at {noise}", ruled_out, run)
+        yield Search(
+            3e-4 + seconds,
+            f"collisions at {noise}",
+            ruled_out,
+            run,
+            _ODDS_PER_INPUT**size / min(8 * (1 - 2 * noise) ** 2, 1),
+        )
 
 
 def _collide(

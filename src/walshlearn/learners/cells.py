@@ -45,6 +45,13 @@ class Cells:
         """The rows that are not the first of their cell."""
         return len(self.values) - np.count_nonzero(self.counts)
 
+    @property
+    def may_be_noisy(self) -> bool:
+        """False if some cell agrees on too many rows for the scatter in the others to be noise."""
+        agreeing = self.counts[(self.scatter == 0) & (self.counts > 0)]
+        flips = min(self.scatter.sum() / max(self.n_repeats, 1), 0.25)
+        return bool(len(self.counts) * (1 - flips) ** agreeing.max(initial=0) > 1e-4)
+
     @cached_property
     def table(self) -> np.ndarray:
         """Each cell's mean, drawn towards the large Fourier terms as far as the noise calls for.

@@ -18,7 +18,7 @@ EVERY_KIND: list[Kind] = [
     searches.transforms,
     searches.eliminations,
     searches.lucky_eliminations,
-    *(partial(searches.collisions, noise=noise) for noise in (0.02, 0.12, 0.22, 0.31, 0.4)),
+    *(partial(searches.collisions, noise=noise) for noise in (0.1, 0.2, 0.3, 0.4)),
 ]
 
 
@@ -37,10 +37,10 @@ class Clock:
         """Merge lines of searches, each rising in cost."""
         self.ruled_out = {}
         with progress("searching", None, "steps") as advance:
-            for search in heapq.merge(*lines, key=operator.attrgetter("seconds")):
+            for search in heapq.merge(*lines, key=operator.attrgetter("priority")):
                 # A search often ends early, so in real time it is worth starting one that may not finish.
                 if search.seconds > (self.seconds - self._planned if self.nominal else 30 * self.seconds):
-                    break
+                    continue
                 for finding in search.run():
                     advance(1)
                     if finding is not None:
@@ -53,6 +53,10 @@ class Clock:
                 if search.kind:
                     self.ruled_out[search.kind] = search.ruled_out
         return None
+
+    def shortened(self) -> "Clock":
+        """For a look at what may well be noise: a fraction of the work done so far."""
+        return Clock(min(max(0.1, self._planned / 4), self.seconds), nominal=True)
 
     def account(self, subject: str) -> str:
         """What was ruled out, for the report."""

@@ -24,18 +24,18 @@ _FEWEST_ROWS_IN_PART = 16
 
 @dataclass(frozen=True)
 class Method:
-    """The kinds of search, and where they look once some inputs are known: in the `residual` of all rows, in up to
-    `n_parts` restrictions to those inputs, and for inputs that `split` all restrictions at once."""
+    """The kinds of search, and where they look once some inputs are known: in the `residual` of all rows, and in
+    up to `n_parts` restrictions to those inputs. One that `stands_noise` also pools the evidence of all of them."""
 
     title: str
     kinds: list[Kind]
     residual: bool
     n_parts: int
-    split: bool = False
+    stands_noise: bool = False
 
 
 METHODS = {
-    "auto": Method("junta search", EVERY_KIND, residual=True, n_parts=3, split=True),
+    "auto": Method("junta search", EVERY_KIND, residual=True, n_parts=3, stands_noise=True),
     "fourier": Method("Fourier coefficients", [searches.scans], residual=True, n_parts=0),
     "mos": Method(
         "Mossel-O'Donnell-Servedio", [searches.scans, searches.eliminations], residual=False, n_parts=64
@@ -53,14 +53,18 @@ def fit_junta(
     known: tuple[int, ...] = (),
 ) -> Fit:
     """Find relevant inputs, a few at a time, until the rows agree with a function of them."""
-    merged, clock = merge_replicates(examples), start_clock()
+    merged = merge_replicates(examples)
+    watch = clock = start_clock()
     origin, unit = merged.values.min(), np.ptp(merged.values)
     if not unit:
         return constant_fit(examples.values, examples.n, method.title)
     cells = Cells(merged.points, (merged.values - origin) / unit, np.array(known, np.intp))
     most = examples.n if r is None else r
     while cells.scatter.any() and len(cells.inputs) < most:
-        finding = _next_finding(cells, method, most, clock, rng, n_jobs)
+        watch = (
+            clock.shortened() if method.stands_noise and len(cells.inputs) and cells.may_be_noisy else clock
+        )
+        finding = _next_finding(cells, method, most, watch, rng, n_jobs)
         if finding is None:
             break
         new = _new_inputs(finding, cells.inputs)
@@ -84,7 +88,7 @@ def fit_junta(
     fit = _as_table(cells.without_idle_inputs(), origin, unit, examples, method.title)
     if cells.scatter.any() and len(cells.inputs) < most:
         fit = replace(
-            fit, searched=(clock.account("for further inputs" if len(cells.inputs) else "for a junta"),)
+            fit, searched=(watch.account("for further inputs" if len(cells.inputs) else "for a junta"),)
         )
 
     def refit(more: Examples, rng: np.random.Generator) -> Fit:
@@ -103,16 +107,15 @@ def _next_finding(
     residuals = cells.values - (cells.means if first_round else cells.table)[cells.of_row]
     whole, lines = Sample(points, residuals - residuals.mean(), rng, n_jobs), []
     if (
-        method.split
+        method.stands_noise
         and not first_round
         and len(found := cells.inputs_that_split(whole.values, whole.bar(points.n)))
     ):
         return Finding(setlist.singles(found))
-    if method.residual or first_round:
-        # Only the values themselves, not a residual, can be a polynomial.
-        lines += [
-            kind(whole, most) for kind in method.kinds if first_round or kind is not searches.eliminations
-        ]
+    if first_round:
+        lines += [kind(whole, most) for kind in method.kinds]
+    elif method.residual:
+        lines.append(searches.scans(whole, most))
     free = np.setdiff1d(np.arange(points.n), cells.inputs)
     mixed = np.flatnonzero((cells.scatter > 0) & (cells.counts >= _FEWEST_ROWS_IN_PART) & (not first_round))
     for cell in mixed[np.argsort(-cells.scatter[mixed], kind="stable")][: method.n_parts]:
@@ -131,9 +134,8 @@ def _on_inputs(line: Iterator[Search], inputs: np.ndarray, method: Method) -> It
     for search in line:
         # Beside a search of all rows, that of one restriction is a long shot, and rules little out.
         kind, handicap = ("", 10) if method.residual else (search.kind, 1)
-        yield Search(
-            handicap * search.seconds, kind, f"{search.ruled_out} in a restriction", partial(run, search)
-        )
+        ruled_out = f"{search.ruled_out} in a restriction"
+        yield Search(search.seconds, kind, ruled_out, partial(run, search), handicap * search.odds)
 
 
 def _new_inputs(finding: Finding, known: np.ndarray) -> np.ndarray:

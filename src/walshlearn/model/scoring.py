@@ -53,7 +53,11 @@ class HeldOut:
             origin, unit = self.values[0], np.ptp(self.values) or abs(self.values[0]) or 1.0
             return (self.values - origin) / unit, ((predictions - origin) / unit).clip(-1e50, 1e50)
         low, high = self.target.levels
-        return (self.values - low) / (high - low), ((predictions - low) / (high - low)).clip(0, 1)
+        truth, guess = (self.values - low) / (high - low), ((predictions - low) / (high - low)).clip(0, 1)
+        if np.isin(guess, (0, 1)).all():  # A rule states no doubt, so it is given that of its error rate.
+            doubt = min(self.totals(truth != guess).sum(), 0.499)
+            guess = guess.clip(doubt, 1 - doubt)
+        return truth, guess
 
     def losses(self, predictions: np.ndarray) -> np.ndarray:
         """Each group's loss, for comparing learners. With two labels, both mistakes and doubt count."""
@@ -62,8 +66,6 @@ class HeldOut:
             # Squares would leave the choice to a few rows, and absolute errors would overlook them.
             return self.totals(np.abs(truth - guess) ** 1.5)
         mistakes = (truth > 0.5) != (guess > 0.5)
-        if np.isin(guess, (0, 1)).all():  # A rule states no doubt, so it is given that of its error rate.
-            guess = guess.clip(doubt := min(self.totals(mistakes).sum(), 0.5), 1 - doubt)
         return self.totals((truth - guess) ** 2 + mistakes)
 
     def score(self, predictions: np.ndarray) -> Score:
