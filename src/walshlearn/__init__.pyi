@@ -1,3 +1,6 @@
+from . import bounds as bounds
+from . import families as families
+from . import lemmas as lemmas
 from .errors import BudgetError as BudgetError
 from .errors import InputError as InputError
 from .errors import OracleError as OracleError
@@ -6,9 +9,13 @@ from .errors import WalshlearnError as WalshlearnError
 from .formats.tables import read_table as read_table
 from .fourier.goldreich_levin import goldreich_levin as goldreich_levin
 from .fourier.scan import estimate_coefficients as estimate_coefficients
+from .functions.circuit import Circuit as Circuit
+from .functions.dnf import DNF as DNF
 from .functions.junta import Junta as Junta
 from .functions.spectrum import Spectrum as Spectrum
+from .functions.threshold import Threshold as Threshold
 from .functions.transform import wht as wht
+from .functions.tree import DecisionTree as DecisionTree
 from .interop.sklearn import FourierClassifier as FourierClassifier
 from .interop.sklearn import FourierRegressor as FourierRegressor
 from .model.juntas import learn_junta as learn_junta
@@ -17,5 +24,8 @@ from .model.learn import learn as learn
 from .model.model import Model as Model
 from .model.named import learn_concentrated as learn_concentrated
 from .model.named import learn_low_degree as learn_low_degree
+from .model.rules import learn_ac0 as learn_ac0
+from .model.rules import learn_dnf as learn_dnf
+from .model.rules import learn_tree as learn_tree
 from .sources.examples import Examples as Examples
 from .sources.oracle import Oracle as Oracle

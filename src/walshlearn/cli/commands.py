@@ -38,6 +38,7 @@ def _learn(source: Source, options: Namespace) -> Model:
         source,
         budget=getattr(options, "budget", None),
         epsilon=options.epsilon,
+        model_class=options.model_class,
         max_degree=options.max_degree,
         max_terms=options.max_terms,
         random_state=options.seed,

@@ -89,6 +89,10 @@ def _add_learning(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--epsilon", type=float, help="the error to aim for: a rate, or a share of the variance"
     )
+    classes = ["auto", "polynomial", "junta", "parity", "tree", "dnf", "ac0"]
+    group.add_argument(
+        "--class", dest="model_class", choices=classes, default="auto", help="the kind of model"
+    )
     group.add_argument("--max-degree", type=int, metavar="D", help="the most inputs in one term")
     group.add_argument("--max-terms", type=int, metavar="K", help="the most terms, the constant included")
     group.add_argument("--seed", type=int, default=0, help="(default: 0)")

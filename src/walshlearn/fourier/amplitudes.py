@@ -32,6 +32,11 @@ class Buckets:
     def __len__(self) -> int:
         return len(self.amplitudes)
 
+    @property
+    def length(self) -> int:
+        """The number of directions so far."""
+        return self.signatures.shape[1]
+
     def with_empty(self, signatures: np.ndarray) -> "Buckets":
         """With further buckets, whose terms have cancelled so far."""
         return Buckets(
@@ -91,14 +96,14 @@ class Step:
         signs = signs_by_subset_sums(buckets, self.values[:n_coset], self.noise)
         for known in ([signs] if signs.any() else []) + [np.zeros(len(buckets))]:
             bins = len(np.unique(buckets.signatures[known == 0, : max(n_coset.bit_length() - 1, 0)], axis=0))
-            unknowns = np.count_nonzero(known == 0)
+            unknowns = int(np.count_nonzero(known == 0))
             if unknowns:
                 self._top_up(max(n_coset - bins, 0) + int(1.03 * unknowns) + 2 + spare_rows)
             children, fits = self._solve(buckets, known)
             if fits:
                 return children
         # Terms that cancelled until now have parted. Look for their buckets, with more and more points.
-        length = buckets.signatures.shape[1]
+        length = buckets.length
         while length <= _MOST_BITS_HUNTED and len(self.values) < min(
             2 * len(buckets) + 100 + spare_rows, 1 << length
         ):
@@ -143,7 +148,7 @@ class Step:
 
     def _hunt(self, buckets: Buckets) -> np.ndarray:
         """The signatures that best explain what the buckets leave, by greedy least squares."""
-        length = buckets.signatures.shape[1]
+        length = buckets.length
         basis = np.linalg.qr(self._characters(buckets.signatures))[0]
         found = np.zeros((0, length), np.uint8)
         for _ in range((len(self.values) - len(buckets)) // 5):

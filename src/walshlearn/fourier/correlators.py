@@ -79,7 +79,8 @@ def screening(points: Bits, values: np.ndarray) -> Correlator:
 def _counting(points: Bits, values: np.ndarray) -> Popcounts | None:
     """Exact counts, if the values have at most two magnitudes besides 0."""
     magnitudes = np.abs(values)
-    left, members = magnitudes > 0, []
+    left = magnitudes > 0
+    members: list[np.ndarray] = []
     while left.any():
         if len(members) == 2:
             return None

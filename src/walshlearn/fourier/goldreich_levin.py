@@ -8,6 +8,7 @@ import numpy as np
 
 from walshlearn.errors import OracleError, require_between
 from walshlearn.fourier.buckets import BucketPlan, search_buckets
+from walshlearn.fourier.scan import scan_top
 from walshlearn.functions import parities
 from walshlearn.functions import sets as setlist
 from walshlearn.functions.bits import Bits, n_words
@@ -128,12 +129,20 @@ def heavy_part(function: Callable[[Bits], np.ndarray], variables: tuple[int, ...
     def ask(points: Bits) -> np.ndarray:
         return function(points.spread_to(inputs, n))
 
-    values = ask(Bits.random(100_000, len(inputs), rng))
+    points = Bits.random(200_000, len(inputs), rng)
+    values = ask(points)
     middle, bound = values.min() / 2 + values.max() / 2, np.ptp(values) / 2 or 1.0
     plan = proven_plan(len(inputs), 0.1, 0.05)
-    spectrum = (
-        heavy_coefficients(lambda x: (ask(x) - middle) / bound, len(inputs), plan, rng, None) * bound
-    ).embed(inputs, n)
-    spectrum = spectrum + (values.mean() - spectrum[()])
+    heavy = heavy_coefficients(lambda x: (ask(x) - middle) / bound, len(inputs), plan, rng, None)
+    degree = max(d for d in (1, 2, 3) if d == 1 or setlist.count_up_to(len(inputs), d) < 10**6)
+    sets = setlist.stack(
+        [heavy.sets, scan_top(points, values - values.mean(), degree, 5000, None, screened=True)[0]]
+    )
+    sets = sets[setlist.distinct(sets)]
+    estimates = parities.correlate(points, sets, values - values.mean()) / len(points)
+    clear = np.abs(estimates) > 5.5 * values.std() / math.sqrt(len(points))
+    spectrum = Spectrum.from_arrays(sets[clear], estimates[clear], len(inputs)).embed(inputs, n) + float(
+        values.mean()
+    )
     spectrum.weight_left_out = max(float(np.mean(values**2) - spectrum.weight_by_degree().sum()), 0.0)
     return spectrum

@@ -45,6 +45,11 @@ class Survey:
     unexplained: float
     cost: int
 
+    @property
+    def most_buckets(self) -> float:
+        """With more buckets than this, doubling the span is cheaper or safer than solving for them."""
+        return (1 << self.buckets.length) * (0.6 if self.capacity else 0.3)
+
 
 class Splitter:
     def __init__(
@@ -54,8 +59,8 @@ class Splitter:
         self._ask, self._rng, self._rounding = ask, rng, rounding
         self.code, self.base = SignatureCode(n, rng), Bits.random(1, n, rng)
         self.table = np.empty(0)  # The values on the whole span of the first directions.
-        self._allowance = np.inf
-        self._unit = 0.0  # Values are divided by this power of two, so that their squares are safe.
+        self._allowance, self._noise = np.inf, 0.0
+        self.unit = 0.0  # Values are divided by this power of two, so that their squares are safe.
 
     def widen(self, size: int) -> None:
         """Ask for the rest of a span of `size` points, a power of two."""
@@ -68,19 +73,16 @@ class Splitter:
         if len(mixes) > self._allowance:
             raise _OutOfQueries
         self._allowance -= len(mixes)
-        return self._measure(self.code.directions(0, mixes.n).combine(mixes) ^ self.base)
-
-    def _measure(self, points: Bits) -> np.ndarray:
-        values = self._ask(points)
-        self._unit = self._unit or 2.0 ** np.frexp(np.abs(values).max())[1]
-        return values / self._unit
+        values = self._ask(self.code.directions(0, mixes.n).combine(mixes) ^ self.base)
+        self.unit = self.unit or 2.0 ** np.frexp(np.abs(values).max())[1]
+        return values / self.unit
 
     def survey(self) -> Survey | None:
         """None while the span is too small to show that the function is sparse."""
         size, spectrum = len(self.table), wht(self.table / len(self.table))
         magnitudes, noise = (
             np.abs(spectrum),
-            max(resolution(self.table * self._unit), self._rounding) / self._unit + 1e-100,
+            max(resolution(self.table * self.unit), self._rounding) / self.unit + 1e-100,
         )
         alive = magnitudes > 4 * noise / np.sqrt(size)
         distinct = np.diff(np.sort(magnitudes[alive]), prepend=0) > 4 * noise / np.sqrt(size)
@@ -107,40 +109,48 @@ class Splitter:
 
     def finish(self, allowance: int) -> Spectrum:
         """The terms that can be named within `allowance` more queries."""
+        if allowance <= (n_probes := 10 if (survey := self.survey()) and survey.exact else 40):
+            return Spectrum({}, self.code.n)
+        probes = Bits.random(n_probes, self.code.n, self._rng)
+        answers = self._ask(probes)
+
+        def named(buckets: Buckets) -> bool:
+            spectrum, share = self.decode(buckets)
+            tolerance = 2 * np.sqrt(self._noise**2 + buckets.variances.sum())
+            return (
+                share > 0.9 and np.sqrt(np.mean(((spectrum(probes) - answers) / self.unit) ** 2)) <= tolerance
+            )
+
+        buckets = self.split(allowance - n_probes, named)
+        return self.decode(buckets)[0] if buckets else Spectrum({}, self.code.n)
+
+    def split(self, allowance: int, enough: Callable[[Buckets], bool]) -> Buckets | None:
+        """Add blocks of directions until the buckets are `enough`, or the allowance or the directions run out."""
         self._allowance, buckets = allowance, None
         with suppress(_OutOfQueries):
             # A whole span is the cheapest step while most of its buckets are in use.
-            while (survey := self.survey()) is None or len(survey.buckets) > len(self.table) * (
-                0.6 if survey.capacity else 0.3
-            ):
+            while (survey := self.survey()) is None or len(survey.buckets) > survey.most_buckets:
                 if len(self.table) > 2 * MOST_BUCKETS:
                     raise _OutOfQueries
                 self.widen(2 * len(self.table))
-            buckets, noise = survey.buckets, survey.noise
-            self._allowance -= (n_probes := 10 if survey.exact else 40)
-            if self._allowance < 0:
-                raise _OutOfQueries
-            probes = Bits.random(n_probes, self.code.n, self._rng)
-            answers = self._measure(probes)
-            while 0 < len(buckets) <= MOST_BUCKETS and buckets.signatures.shape[1] < self.code.n_directions:
+            buckets, self._noise = survey.buckets, survey.noise
+            while 0 < len(buckets) <= MOST_BUCKETS and buckets.length < self.code.n_directions:
                 if (
-                    buckets.signatures.shape[1] % self.code.block == 0
-                    and buckets.signatures.shape[1] <= self.code.n_checks
+                    buckets.length % self.code.block == 0
+                    and buckets.length <= self.code.n_checks
+                    and enough(buckets)
                 ):
-                    spectrum, share = self._decode(buckets)
-                    tolerance = 2 * np.sqrt(noise**2 + buckets.variances.sum())
-                    if share > 0.9 and np.sqrt(np.mean((spectrum(probes) - answers) ** 2)) <= tolerance:
-                        break
+                    break
                 for step, n_coset in self._steps(buckets, survey):
-                    step.noise = noise
+                    step.noise = self._noise
                     if 0 < len(buckets) <= MOST_BUCKETS:
-                        buckets, noise = step.run(buckets, n_coset, survey.spare_rows), step.noise
+                        buckets, self._noise = step.run(buckets, n_coset, survey.spare_rows), step.noise
         self._allowance = np.inf
-        return self._decode(buckets)[0] * self._unit if buckets else Spectrum({}, self.code.n)
+        return buckets
 
     def _steps(self, buckets: Buckets, survey: Survey) -> list[tuple[Step, int]]:
         """The steps to the end of the code's current block, with their first points asked in one batch."""
-        start = buckets.signatures.shape[1]
+        start = buckets.length
         stop = min((start // self.code.block + 1) * self.code.block, self.code.n_directions)
         if survey.capacity > 4:
             n_coset, n_random = (
@@ -167,10 +177,10 @@ class Splitter:
             return Bits.random(count, level, self._rng)
         return Bits(self._rng.choice(1 << level, count, replace=False).astype(np.uint64)[:, None], level)
 
-    def _decode(self, buckets: Buckets) -> tuple[Spectrum, float]:
+    def decode(self, buckets: Buckets) -> tuple[Spectrum, float]:
         """The terms whose signatures name a set, and their share of the buckets' weight."""
         sets, found = self.code.decode(buckets.signatures)
-        coefficients = buckets.amplitudes[found] * parities.matrix(self.base, sets)[:, 0]
+        coefficients = self.unit * buckets.amplitudes[found] * parities.matrix(self.base, sets)[:, 0]
         weights = (buckets.amplitudes / np.abs(buckets.amplitudes).max()) ** 2
         return Spectrum.from_arrays(sets, coefficients, self.code.n) + 0.0, weights[
             found

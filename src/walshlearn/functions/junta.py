@@ -1,7 +1,6 @@
 """A function of a few of its inputs."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -10,28 +9,40 @@ from numpy.typing import ArrayLike
 from walshlearn.errors import InputError
 from walshlearn.functions import gf2
 from walshlearn.functions import sets as setlist
-from walshlearn.functions.bits import Bits, as_points
+from walshlearn.functions.bits import Bits
+from walshlearn.functions.rule import MOST_TABLE_INPUTS, Rule
 from walshlearn.functions.spectrum import Spectrum
 from walshlearn.functions.text import counted, input_name, listing
 
-MOST_TABLE_INPUTS = 22
 _MOST_LINES = 16
 
 
-@dataclass(frozen=True, repr=False, eq=False)
-class Junta:
+class Junta(Rule):
     """Either a `table` over `variables`, where bit k of the index is the k-th of them, or a polynomial over GF(2).
 
     The polynomial is the XOR of `monomials`, each the AND of a row of inputs padded with -1. Its value is
     `levels[1]` where that is true, and `levels[0]` where it is false.
     """
 
-    n: int
-    variables: tuple[int, ...]
-    table: np.ndarray | None = None
-    monomials: np.ndarray | None = None
-    levels: tuple[float, float] = (0.0, 1.0)
-    names: Sequence[str] | None = None
+    def __init__(
+        self,
+        n: int,
+        inputs: tuple[int, ...],
+        levels: tuple[float, float],
+        table: np.ndarray | None = None,
+        monomials: np.ndarray | None = None,
+    ) -> None:
+        self.n, self._inputs, self.levels, self.table, self.monomials = n, inputs, levels, table, monomials
+
+    @property
+    def variables(self) -> tuple[int, ...]:
+        return self._inputs
+
+    @property
+    def size(self) -> int:
+        if self.monomials is None:
+            return len(self.variables) + (1 << len(self.variables))
+        return int(np.count_nonzero(self.monomials != setlist.PAD))
 
     @classmethod
     def from_table(cls, inputs: Sequence[int] | np.ndarray, table: ArrayLike, n: int) -> Self:
@@ -42,13 +53,7 @@ class Junta:
             raise InputError(
                 f"a table on {counted(len(inputs), 'input')} takes {1 << len(inputs):,} finite numbers"
             )
-        # The last axis of the reshaped table is the first input.
-        cube = values.reshape((2,) * len(inputs)).transpose()
-        used = np.array(
-            [(cube.take(0, axis) != cube.take(1, axis)).any() for axis in range(len(inputs))], bool
-        )
-        cube, inputs = cube[tuple(slice(None) if keep else 0 for keep in used)], inputs[used]
-        values, inputs = np.transpose(cube, inputs.argsort()[::-1]).ravel(), np.sort(inputs)
+        values, inputs = without_idle_inputs(values, inputs)
         low, high = float(values.min()), float(values.max())
         if low < high and ((values == low) | (values == high)).all():
             monomials = gf2.monomials_of(values == high)
@@ -61,16 +66,13 @@ class Junta:
         variables = np.unique(monomials[monomials != setlist.PAD])
         return cls(n, tuple(variables.tolist()), monomials=monomials, levels=levels)
 
-    def __call__(self, X: ArrayLike | Bits) -> np.ndarray:
-        """The value at each row of 0/1 inputs. Rows that hold a -1 are read as ±1."""
-        points = as_points(X, self.n)
+    def _evaluate(self, points: Bits) -> np.ndarray:
         if self.monomials is not None:
             return np.where(gf2.evaluate(points, self.monomials), self.levels[1], self.levels[0])
         assert self.table is not None
         return self.table[points.indices(list(self.variables))]
 
     def spectrum(self) -> Spectrum | None:
-        """The exact spectrum, or None if too many inputs interact to list it."""
         inputs = np.array(self.variables, np.intp)
         if self.monomials is None:
             assert self.table is not None
@@ -94,10 +96,6 @@ class Junta:
             low / 2 + high / 2
         )
 
-    def named(self, names: Sequence[str] | None) -> "Junta":
-        """The same function, printed with these names."""
-        return replace(self, names=names)
-
     @property
     def description(self) -> str:
         if self.monomials is None:
@@ -105,7 +103,6 @@ class Junta:
         return "a parity" if self.monomials.shape[1] == 1 else "an XOR of ANDs"
 
     def rule(self) -> list[str]:
-        """The function in words, one line for each part."""
         names = [input_name(i, self.names) for i in self.variables]
         if self.monomials is not None:
             terms = [
@@ -131,6 +128,10 @@ class Junta:
         lines += [f"and {counted(len(cells) - _MOST_LINES, 'more row')}"] * (len(cells) > _MOST_LINES)
         return lines + [f"any other -> {usual:g}"] * (len(cells) < len(self.table))
 
-    def __repr__(self) -> str:
-        title = f"Junta on {len(self.variables):,} of {counted(self.n, 'input')}"
-        return "\n  ".join([title, *self.rule()])
+
+def without_idle_inputs(table: np.ndarray, inputs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """A truth table on only the inputs that it depends on, in rising order, and those inputs."""
+    cube = table.reshape((2,) * len(inputs)).transpose()  # Axis k is now input k.
+    used = np.array([(cube.take(0, axis) != cube.take(1, axis)).any() for axis in range(len(inputs))], bool)
+    cube, inputs = cube[tuple(slice(None) if keep else 0 for keep in used)], inputs[used]
+    return np.transpose(cube, inputs.argsort()[::-1]).ravel(), np.sort(inputs)

@@ -198,6 +198,13 @@ class Spectrum:
         free = setlist.tidy(np.where(np.isin(self.sets, fixed), setlist.PAD, self.sets))
         return self._with(*_merged(free, signs * self.coefficients))
 
+    def times_parity(self, inputs: Iterable[int]) -> "Spectrum":
+        """The product with χ of these inputs."""
+        sets = self.sets
+        for i in setlist.to_tuples(setlist.from_tuples([inputs], self.n))[0]:
+            sets = setlist.toggle(sets, np.full(len(sets), i))
+        return self._with(sets, self.coefficients)
+
     def named(self, names: Sequence[str] | None) -> "Spectrum":
         """The same function, printed with these names."""
         renamed = copy.copy(self)
@@ -207,6 +214,11 @@ class Spectrum:
     def embed(self, inputs: np.ndarray, n: int) -> "Spectrum":
         """The same function on n inputs, with its input i moved to `inputs[i]`."""
         return Spectrum.from_arrays(setlist.rename(self.sets, inputs), self.coefficients, n)
+
+    @property
+    def size(self) -> int:
+        """About how many symbols it takes to write down, on a scale that all functions share."""
+        return int(self.degrees.sum()) + 2 * len(self)
 
     @property
     def description(self) -> str:

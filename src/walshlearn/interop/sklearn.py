@@ -30,12 +30,14 @@ class _FourierEstimator(BaseEstimator):
         max_degree: int | None = None,
         max_terms: int | None = None,
         epsilon: float | None = None,
+        model_class: str = "auto",
         random_state: RandomState = 0,
         n_jobs: int | None = None,
     ) -> None:
         self.max_degree = max_degree
         self.max_terms = max_terms
         self.epsilon = epsilon
+        self.model_class = model_class
         self.random_state = random_state
         self.n_jobs = n_jobs
 

@@ -4,8 +4,9 @@ A growing pool of queries feeds the regression. Alongside it, cheap looks tell w
 finish sooner: the whole cube of a few relevant inputs, or adaptive splitting. All their queries join the pool.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -16,19 +17,21 @@ from walshlearn.fourier.splitting import Splitter, Survey
 from walshlearn.functions import sets as setlist
 from walshlearn.functions.bits import Bits
 from walshlearn.functions.spectrum import Spectrum
+from walshlearn.learners.choice import best_on_holdout
 from walshlearn.learners.cube import fit_table
 from walshlearn.learners.fit import Fit, Proposal, constant_fit
+from walshlearn.learners.lineup import rule_learners, shortest_exact
 from walshlearn.learners.polynomial import (
     METHOD,
     as_fit,
     exact_fit,
-    is_crisp,
     likelihoods_for,
     sparse_regression,
     z_scores,
 )
 from walshlearn.learners.pool import Pool
 from walshlearn.learners.relevant import MOST_CUBE_INPUTS, RelevantInputs
+from walshlearn.learners.sharpen import CLEAR_ENOUGH, sharpen, weakest_z
 
 _SMALL_CUBE = 12
 _MANY_INPUTS = 250  # With more, the scan needs to know which of them matter.
@@ -38,9 +41,16 @@ _SMALL_POOL = 3000
 
 
 class BoxSearch:
-    """`proposals` spends queries and yields ever better fits. `has_goal` says that one may be good enough early."""
+    """`proposals` spends queries and yields ever better fits. `has_goal` says that one may be good enough early.
 
-    def __init__(self, pool: Pool, has_goal: bool, settings: Settings, rng: np.random.Generator) -> None:
+    With `rules`, a two-valued box may also get a junta, a DNF, a tree or a circuit.
+    """
+
+    def __init__(
+        self, pool: Pool, has_goal: bool, settings: Settings, rng: np.random.Generator, rules: bool
+    ) -> None:
+        self._allow_rules = rules
+        self._sparse: Regression | None = None  # Clear terms that leave nothing but the box's noise.
         self.pool, self.n, self.has_goal, self.settings, self.rng = pool, pool.n, has_goal, settings, rng
         self._splitter, self._split_so_far, self._n_splittings = (
             Splitter(pool.ask, self.n, rng),
@@ -48,7 +58,11 @@ class BoxSearch:
             0,
         )
         self._relevant, self._looked_wider = RelevantInputs(pool, rng), False
-        self._seeds, self._error, self._was_crisp = setlist.constant(), 1.0, False
+        self._seeds, self._error = setlist.constant(), 1.0
+
+    @property
+    def _rules(self) -> bool:
+        return self._allow_rules and self.pool.queries.target.labels is not None
 
     def proposals(self) -> Iterator[Proposal]:
         pool = self.pool
@@ -67,7 +81,7 @@ class BoxSearch:
                 self._look_for_few_inputs(_MANY_INPUTS // 2)
             yield from self._try_exact_methods()
             last = pool.room <= 0
-            yield self._regress(last)
+            yield self._best_rule_or(partial(self._regress, last)) if self._rules else self._regress(last)
             if last:
                 return
 
@@ -76,7 +90,7 @@ class BoxSearch:
         table = pool.ask(Bits.cube(self.n))
         pool.repeat(min(max(pool.room, (pool.queries.remaining - 2) // 2, 0), 32), self.rng)
         if not pool.noise:
-            fit = fit_table(np.arange(self.n), table, self.n, pool.queries.target.labels is not None)
+            fit = shortest_exact(fit_table(np.arange(self.n), table, self.n, self._rules), self.rng)
             untested = ("No query was left to test whether the box always gives the same answer.",)
             yield Proposal(replace(fit, notes=() if pool.n_repeats else untested))
 
@@ -115,6 +129,8 @@ class BoxSearch:
             factor = 2.0 if size < 600 else 1.25 if pool.noise or self._error > 0.3 else 1.5
         else:
             factor = 1.5 if self.has_goal else 2.5
+        if self._sparse is not None:  # z-scores grow with the square root of the pool.
+            factor = min(factor, (CLEAR_ENOUGH / weakest_z(self._sparse)) ** 2 + 0.02)
         count = max(int(size * (factor - 1)), 120)
         count = pool.room if pool.room < 1.4 * count else count
         if count <= 0:
@@ -122,7 +138,11 @@ class BoxSearch:
         # A span is a poorer design than uniform points, so it stays a small part of a pool that regression can use.
         share = 4 if self._error > 0.3 else 16
         span = 1 << min(max(min((size + count) // share, count), 1).bit_length() - 1, self.n - 1, 14)
-        if (not pool.noise or size > 2500) and self._n_splittings < _MOST_SPLITTINGS and span >= _FIRST_SPAN:
+        if (
+            (not pool.noise or (size > 2500 and self._sparse is None))
+            and self._n_splittings < _MOST_SPLITTINGS
+            and span >= _FIRST_SPAN
+        ):
             self._splitter.widen(span)
         if pool.noise and (owed := min(size // 25 - pool.n_repeats, size + count - len(pool))) > 0:
             pool.repeat(owed, self.rng)
@@ -130,8 +150,8 @@ class BoxSearch:
 
     def _try_exact_methods(self) -> Iterator[Proposal]:
         # A table is worth filling once that costs little more than has been spent.
-        while proposal := self._relevant.fill_table(4 * len(self.pool) + 200):
-            yield proposal
+        while proposal := self._relevant.fill_table(4 * len(self.pool) + 200, self._rules):
+            yield Proposal(shortest_exact(proposal.fit, self.rng))
         survey = self._splitter.survey() if len(self._splitter.table) else None
         if survey and self._n_splittings < _MOST_SPLITTINGS and self._splitting_is_due(survey):
             yield from self._split(survey)
@@ -165,10 +185,28 @@ class BoxSearch:
             lambda points: pool.ask(points) - found(points), self.n, self.rng, 8 * pool.rounding
         )
 
+    def _best_rule_or(self, regress: Callable[[], Proposal]) -> Proposal:
+        """A rule, unless regression's hopeful error is clearly lower than the rule's held-out one."""
+        seen = self.pool.examples()
+        cheap, costly = rule_learners(len(seen), len(seen) / 20_000, self.settings.n_jobs)
+        fit, error = best_on_holdout([*cheap, *costly], seen, self.rng)
+        if error > 0.01:
+            polynomial = regress()
+            # A calibrated guess errs about one and a half times as often as its squared error says.
+            rate = 1.5 * polynomial.error * float(np.var(seen.values / np.ptp(seen.values)))
+            if 1.2 * rate < error:
+                return replace(polynomial, error=rate)
+        self._error = min(self._error, 4 * error)
+        # Under noise, a rule that errs no more often than two answers disagree has nothing left to find.
+        flips = (self.pool.noise / np.ptp(seen.values)) ** 2
+        return Proposal(fit, error, settled=self.pool.n_repeats >= 100 and error < 1.15 * flips / (1 - flips))
+
     def _regress(self, last: bool) -> Proposal:
         pool = self.pool
         settings = replace(self.settings, seeds=self._seeds, inputs=self._inputs_to_use())
         seen = pool.examples()
+        if self._sparse is not None and (proposal := self._sharpen(self._sparse.spectrum)):
+            return proposal
         small = len(seen) < _SMALL_POOL
         if last:  # Queries cost more than time does, so the last fit weighs many more weak terms.
             settings = replace(settings, weak_terms=2600, fewest_rounds=30 if small else 14)
@@ -188,12 +226,31 @@ class BoxSearch:
         best = min(fits, key=lambda fit: fit.error)
         # Only clear terms carry over. A weak one may owe its place to these very queries.
         self._error, self._seeds = best.error, best.spectrum.sets[z_scores(best) > 4.5]
-        # Terms near the noise are found one by one. Once none is near it, one more step catches the last.
-        all_found, self._was_crisp = self._was_crisp and is_crisp(best, strictness=0.01), is_crisp(best)
-        noise_share = (pool.noise / np.ptp(seen.values)) ** 2 / np.var(seen.values / np.ptp(seen.values))
-        return Proposal(
-            as_fit(best), best.error, all_found and pool.n_repeats >= 20 and best.error < 1.6 * noise_share
-        )
+        clear = best.spectrum.select(z_scores(best) > 4.5)
+        may_be_all = pool.noise and best.link is None and best.error < 2 * self._noise_share()
+        return (may_be_all and self._sharpen(clear)) or Proposal(as_fit(best), best.error)
+
+    def _noise_share(self) -> float:
+        values = self.pool.examples().values
+        return float((self.pool.noise / np.ptp(values)) ** 2 / np.var(values / np.ptp(values)))
+
+    def _sharpen(self, start: Spectrum) -> Proposal | None:
+        """A fit of clear terms alone, if it leaves only noise. It is settled once even its weakest is far from doubt."""
+        pool, self._sparse = self.pool, None
+        seen = pool.examples()
+        if self.settings.max_terms is not None or pool.n_repeats < 12 or len(start) > len(seen) / 4:
+            return None
+        fit = sharpen(seen, start, replace(self.settings, search_seconds=self.settings.search_seconds / 10))
+        if (
+            fit.error > self._noise_share() * (1.05 + 3.5 / np.sqrt(pool.n_repeats))
+            or not fit.spectrum.variables
+        ):
+            return None
+        # A tail of small terms always has some near doubt, however many queries are asked.
+        if weakest_z(fit) < 0.7 * CLEAR_ENOUGH and pool.room <= 0:
+            return None
+        self._sparse = fit
+        return Proposal(as_fit(fit), fit.error, settled=weakest_z(fit) >= 0.97 * CLEAR_ENOUGH)
 
     def _inputs_to_use(self) -> np.ndarray | None:
         """The relevant inputs, if the search for them is complete and a fresh look finds no other."""

@@ -43,7 +43,7 @@ class Cells:
     @property
     def n_repeats(self) -> int:
         """The rows that are not the first of their cell."""
-        return len(self.values) - np.count_nonzero(self.counts)
+        return len(self.values) - int(np.count_nonzero(self.counts))
 
     @property
     def may_be_noisy(self) -> bool:

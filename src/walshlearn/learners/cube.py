@@ -33,7 +33,7 @@ def fit_table(inputs: np.ndarray, table: np.ndarray, n: int, as_junta: bool) -> 
     )
 
 
-def fit_cube(examples: Examples, trusted: bool) -> Fit | None:
+def fit_cube(examples: Examples, trusted: bool, as_junta: bool = False) -> Fit | None:
     """The exact transform of a complete table whose replicates agree.
 
     One measurement of each point is reproduced by the transform whatever its noise. So unless the values are
@@ -42,7 +42,7 @@ def fit_cube(examples: Examples, trusted: bool) -> Fit | None:
     if not covers_cube(examples) or (merged := merge_replicates(examples)).scatter:
         return None
     table = merged.values  # Merged points are sorted, which for a whole cube is truth-table order.
-    fit = fit_table(np.arange(examples.n), table, examples.n, examples.target.labels is not None)
+    fit = fit_table(np.arange(examples.n), table, examples.n, as_junta)
     clean = (
         examples.n <= 2
         or len(examples) >= 2 * len(table)

@@ -8,12 +8,12 @@ import numpy as np
 
 from walshlearn.fourier.goldreich_levin import heavy_part
 from walshlearn.functions.bits import Bits
-from walshlearn.functions.junta import Junta
 from walshlearn.functions.links import Link
+from walshlearn.functions.rule import Rule
 from walshlearn.functions.spectrum import Spectrum
 from walshlearn.sources.examples import Examples
 
-Hypothesis = Spectrum | Junta
+Hypothesis = Spectrum | Rule
 
 
 @dataclass(frozen=True)

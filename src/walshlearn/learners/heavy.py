@@ -2,17 +2,20 @@
 
 import math
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
 from walshlearn.fourier.buckets import BucketPlan, search_buckets
 from walshlearn.functions import parities
 from walshlearn.functions import sets as setlist
+from walshlearn.functions.bits import Bits
 from walshlearn.functions.spectrum import Spectrum
-from walshlearn.learners.fit import Fit, Proposal
+from walshlearn.learners.fit import Fit, Proposal, error_of
 from walshlearn.learners.low_degree import MOST_TERMS_SOLVED, refine
 from walshlearn.learners.polynomial import exact_fit
 from walshlearn.learners.pool import Pool
+from walshlearn.sources.queries import Queries
 
 _STEP = 6
 
@@ -45,15 +48,12 @@ def heavy_proposals(
         exact = exact_fit(seen.points, seen.values, spectrum) if len(spectrum) <= MOST_TERMS_SOLVED else None
         if exact is not None:
             yield Proposal(Fit(exact, method))
-        error = (residual / (_root_mean_square(seen.values - seen.values.mean()) or 1.0)) ** 2
-        yield Proposal(Fit(spectrum, method), error)
+        yield Proposal(Fit(spectrum, method), error_of(Fit(spectrum, method), seen))
         plan, more = quick_plan(threshold), max(int(40 / threshold**2), 6 * len(spectrum)) - len(seen)
         too_low = threshold * residual < 0.5 * lowest * _root_mean_square(seen.values) and len(spectrum) > 1
         if too_low or not residual or plan.n_queries(pool.n) + max(more, 0) > pool.room:
             return
-        sets = search_buckets(
-            lambda x, f=spectrum, r=residual: (queries.ask(x) - f(x)) / r, pool.n, plan, rng, n_jobs
-        )  # type: ignore[misc]
+        sets = search_buckets(partial(_residual, queries, spectrum, residual), pool.n, plan, rng, n_jobs)
         pool.sample(max(more, 0), rng)
         seen = pool.examples()
         estimates = parities.correlate(seen.points, sets, seen.values - spectrum(seen.points)) / len(seen)
@@ -64,6 +64,10 @@ def heavy_proposals(
         spectrum = refine(seen.points, seen.values, spectrum + found)
         if (found.coefficients / residual) @ (found.coefficients / residual) < 0.3:
             threshold /= 1.6
+
+
+def _residual(queries: Queries, spectrum: Spectrum, scale: float, points: Bits) -> np.ndarray:
+    return (queries.ask(points) - spectrum(points)) / scale
 
 
 def _root_mean_square(values: np.ndarray) -> float:

@@ -11,7 +11,8 @@ from walshlearn.fourier.searches import Finding, Sample, Search
 from walshlearn.functions import parities
 from walshlearn.functions import sets as setlist
 from walshlearn.functions.bits import Bits
-from walshlearn.functions.junta import MOST_TABLE_INPUTS, Junta
+from walshlearn.functions.junta import Junta
+from walshlearn.functions.rule import MOST_TABLE_INPUTS
 from walshlearn.functions.text import counted
 from walshlearn.learners.cells import Cells
 from walshlearn.learners.cheapest_first import EVERY_KIND, Clock, Kind

@@ -8,6 +8,7 @@ from walshlearn.functions import parities
 from walshlearn.functions import sets as setlist
 from walshlearn.functions.bits import Bits
 from walshlearn.functions.spectrum import Spectrum
+from walshlearn.learners.choice import split_off
 from walshlearn.learners.design import merge_replicates
 from walshlearn.learners.fit import Fit, error_of
 from walshlearn.learners.polynomial import exact_fit, least_squares
@@ -78,15 +79,15 @@ def fit_growing_degree(
     n_jobs: int | None,
 ) -> Fit:
     """Raise the degree, up to `most`, until held-out error is within `epsilon` or a scan would take too long."""
-    held = (rng.permutation(len(examples.groups[0])) % 6 == 1)[examples.groups[1]]
+    training, held = split_off(examples, rng)
     errors: list[float] = []
-    for degree in range(1, min(most, examples.n) + 1) if held.any() else ():
+    for degree in range(1, min(most, examples.n) + 1):
         if (
             degree > 1
             and setlist.count_up_to(examples.n, degree) * scan.seconds_per_set(len(examples)) > _LONGEST_SCAN
         ):
             break
-        errors.append(error_of(fit_low_degree(examples[~held], rng, degree, n_jobs), examples[held]))
+        errors.append(error_of(fit_low_degree(training, rng, degree, n_jobs), held))
         if errors[-1] <= max(0.6 * (epsilon or 0), 1e-12):
             break
     best = 1 + next((k for k, error in enumerate(errors) if 0.98 * error <= min(errors)), 0)

@@ -25,7 +25,7 @@ class RelevantInputs:
             self.pool.ask, points, values, self.inputs, most, allowance, 2 * self.pool.rounding, self.rng
         )
 
-    def fill_table(self, allowance: int, as_junta: bool = False) -> Proposal | None:
+    def fill_table(self, allowance: int, as_junta: bool) -> Proposal | None:
         """The truth table on the relevant inputs, or on all, if the pool lacks at most `allowance` of its cells."""
         pool = self.pool
         while (
@@ -47,9 +47,7 @@ class RelevantInputs:
             if len(missing):
                 table[missing] = pool.ask(Bits.cube(len(inputs))[missing].spread_to(inputs, pool.n))
             self._proposed = len(inputs)
-            return Proposal(
-                fit_table(inputs, table, pool.n, as_junta or pool.queries.target.labels is not None)
-            )
+            return Proposal(fit_table(inputs, table, pool.n, as_junta))
         return None
 
     def _explain(self, pair: Bits, values: np.ndarray) -> bool:
@@ -57,7 +55,7 @@ class RelevantInputs:
         self.complete = False
         if self.pool.room > 2 + self.pool.n.bit_length():
             self.pool.ask_again(pair, values)
-            found = (
+            found: np.ndarray | list = (
                 []
                 if self.pool.noise
                 else bisect(self.pool.ask, pair[:1], values, pair[1:], 2 * self.pool.rounding, self.rng)

@@ -68,11 +68,13 @@ def _follow(
         if proposal.fit.exact:
             return whole_cube(proposal.fit), True
         if proposal.settled:
-            return _check(proposal.fit, pool, min(reserve, max(200, len(pool) // 10)), rng), True
+            return _check(
+                proposal.fit, pool, min(reserve, max(100, len(pool) // 25) * (1 + 4 * two_valued)), rng
+            ), True
         if proposal.error < 1e-9:
             # A wrong term shows at every point, but a wrong label may be rare.
             size = 500 if two_valued or not proposal.fit.hypothesis.variables else 50
-        elif epsilon is not None and proposal.error * (0.3 if two_valued else 1) < 0.8 * epsilon:
+        elif epsilon is not None and proposal.error < 0.8 * epsilon:
             size = int(12 / epsilon) if two_valued else 200
         else:
             continue

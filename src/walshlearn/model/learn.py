@@ -1,11 +1,9 @@
 """The main job."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
-import numpy as np
-
-from walshlearn.errors import require_count
+from walshlearn.errors import InputError, require_count
 from walshlearn.fourier.regression.pursuit import Settings
 from walshlearn.learners.box import BoxSearch
 from walshlearn.learners.fit import Proposal
@@ -13,10 +11,19 @@ from walshlearn.learners.pool import Pool
 from walshlearn.model.arguments import Source, learning
 from walshlearn.model.from_examples import learn_from_examples
 from walshlearn.model.from_queries import FEWEST_QUERIES, default_budget, query_and_check
+from walshlearn.model.juntas import learn_junta, learn_parity
 from walshlearn.model.model import Model
+from walshlearn.model.rules import learn_ac0, learn_dnf, learn_tree
 from walshlearn.runtime.randomness import RandomState
 from walshlearn.sources.examples import Examples
-from walshlearn.sources.oracle import Oracle
+
+MODEL_CLASSES: dict[str, Callable[..., Model]] = {
+    "junta": learn_junta,
+    "parity": learn_parity,
+    "tree": learn_tree,
+    "dnf": learn_dnf,
+    "ac0": learn_ac0,
+}
 
 
 def learn(
@@ -24,6 +31,7 @@ def learn(
     *,
     budget: int | None = None,
     epsilon: float | None = None,
+    model_class: str = "auto",
     max_degree: int | None = None,
     max_terms: int | None = None,
     random_state: RandomState = None,
@@ -33,28 +41,35 @@ def learn(
 
     `budget` caps the queries, the final check included; the default is 20,000 + 20·n. `epsilon` is the error
     to aim for: a rate for two-valued targets, and a share of the variance for real ones. Without it, the search
-    goes on until nothing is left to explain or the budget ends. `max_terms` counts the constant.
+    goes on until nothing is left to explain or the budget ends.
+
+    `model_class` is "polynomial", "junta", "parity", "tree", "dnf" or "ac0"; "auto" chooses by validation.
+    `max_degree` and `max_terms`, which counts the constant, ask for a polynomial within them.
     """
     require_count("max_degree", max_degree, optional=True)
     require_count("max_terms", max_terms, 1, optional=True)
     settings = Settings(max_degree, max_terms, n_jobs=n_jobs)
+    if model_class not in ("auto", "polynomial"):
+        if model_class not in MODEL_CLASSES:
+            raise InputError(
+                f"model_class must be one of auto, polynomial, {', '.join(MODEL_CLASSES)}, not {model_class!r}"
+            )
+        if settings.has_limits:
+            raise InputError(
+                f"max_degree and max_terms apply to a polynomial, not to the class {model_class}"
+            )
+        return MODEL_CLASSES[model_class](
+            source, budget=budget, epsilon=epsilon, random_state=random_state, n_jobs=n_jobs
+        )
+    rules = model_class == "auto" and not settings.has_limits
     with learning(source, budget, epsilon, random_state, n_jobs) as rng:
         if isinstance(source, Examples):
-            return learn_from_examples(source, epsilon, settings, rng)
-        return _learn_from_queries(source, budget, epsilon, replace(settings, search_seconds=0.6), rng)
+            return learn_from_examples(source, epsilon, settings, rng, rules)
 
+        def search(pool: Pool) -> Iterator[Proposal]:
+            box = BoxSearch(pool, epsilon is not None, replace(settings, search_seconds=0.6), rng, rules)
+            return (p for p in box.proposals() if not settings.has_limits or settings.allows(p.fit.spectrum))
 
-def _learn_from_queries(
-    oracle: Oracle, budget: int | None, epsilon: float | None, settings: Settings, rng: np.random.Generator
-) -> Model:
-    def search(pool: Pool) -> Iterator[Proposal]:
-        proposals = BoxSearch(pool, epsilon is not None, settings, rng).proposals()
-        return (
-            proposal
-            for proposal in proposals
-            if not settings.has_limits or settings.allows(proposal.fit.spectrum)
-        )
-
-    cap, advice = default_budget(oracle.n), settings.advice()
-    fewest = FEWEST_QUERIES if settings.has_limits or oracle.n > 3 else 1 << oracle.n
-    return query_and_check(search, oracle, budget, epsilon, rng, cap=cap, advice=advice, fewest=fewest)
+        fewest = FEWEST_QUERIES if settings.has_limits or source.n > 3 else 1 << source.n
+        cap, advice = default_budget(source.n), settings.advice()
+        return query_and_check(search, source, budget, epsilon, rng, cap=cap, advice=advice, fewest=fewest)

@@ -20,7 +20,7 @@ from walshlearn.runtime.randomness import RandomState
 from walshlearn.sources.examples import Examples
 
 GOLDREICH_LEVIN_BUDGET = 2_000_000
-_USUAL_EPSILON = 0.01
+USUAL_EPSILON = 0.01
 
 
 def learn_low_degree(
@@ -45,7 +45,7 @@ def learn_low_degree(
         learner: Learner
         if degree is None:
             assert influence is not None
-            degree = math.ceil(2 * influence / (epsilon or _USUAL_EPSILON))
+            degree = math.ceil(2 * influence / (epsilon or USUAL_EPSILON))
             learner = partial(fit_growing_degree, most=degree, epsilon=epsilon, n_jobs=n_jobs)
         else:
             require_feasible(source.n, len(source) if isinstance(source, Examples) else budget or 1, degree)

@@ -14,8 +14,8 @@ _FOLDS = 5
 _ENOUGH_HELD_OUT = 1800
 # A table with more distinct rows than this chooses its learner on a sample, and sets one aside for the check.
 _LARGE, _SAMPLE = 40_000, 10_000
-# A more complex learner must lower the loss by this share to be chosen.
-_WORTHWHILE = 0.01
+# A larger model must lower the loss by this share to be chosen. A link makes a model harder to read.
+_WORTHWHILE, _LINK_SIZE = 0.01, 1.5
 
 
 @dataclass(frozen=True)
@@ -26,17 +26,24 @@ class Checked:
 
 
 def select(
-    learners: list[Learner], examples: Examples, rng: np.random.Generator, n_jobs: int | None
+    learners: list[Learner],
+    examples: Examples,
+    rng: np.random.Generator,
+    n_jobs: int | None,
+    n_cheap: int = 1,
 ) -> Checked:
-    """Fit the best of `learners`, which are listed from the simplest. Replicates always stay together."""
+    """Fit the best of `learners`, and on a tie the one with the smallest models. Replicates stay together.
+
+    If one of the first `n_cheap` makes no error, the others are not tried.
+    """
     first, group = examples.groups
     rank = rng.permutation(len(first))[group]
     if len(first) <= _LARGE:
-        winner, score, check = _cross_validate(learners, examples, rank, rng, n_jobs)
+        winner, score, check = _cross_validate(learners, examples, rank, rng, n_jobs, n_cheap)
         return Checked(winner(examples, rng), score, check)
     winner, sample = learners[0], rank < _SAMPLE
     if len(learners) > 1:
-        winner, _, _ = _cross_validate(learners, examples[sample], rank[sample], rng, n_jobs)
+        winner, _, _ = _cross_validate(learners, examples[sample], rank[sample], rng, n_jobs, n_cheap)
     held = rank >= len(first) - min(len(first) // 10, 20_000)
     fit = winner(examples[~held], rng)
     score = _held_out(examples, rank, held).score(fit(examples.points[held]))
@@ -61,12 +68,13 @@ def _cross_validate(
     rank: np.ndarray,
     rng: np.random.Generator,
     n_jobs: int | None,
+    n_cheap: int,
 ) -> tuple[Learner, Score, str]:
     n_groups = int(rank.max()) + 1
     n_folds, n_run = _plan(n_groups)
     refits: dict[int, Learner] = {}
     fold, seeds = rank % n_folds, rng.integers(1 << 62, size=n_folds)
-    predictions = np.zeros((len(learners), len(examples)))
+    predictions, sizes = np.zeros((len(learners), len(examples))), np.zeros(len(learners))
 
     def train(task: tuple[int, int]) -> Fit:
         learner, k = task
@@ -76,6 +84,7 @@ def _cross_validate(
         tasks = [(learner, k) for k in folds for learner in contenders]
         for fit, (learner, k) in zip(spread(train, tasks, n_jobs, "validating", long=True), tasks):
             predictions[learner, fold == k] = fit(examples.points[fold == k])
+            sizes[learner] += fit.hypothesis.size * (1 if fit.link is None else _LINK_SIZE)
             # A small table is searched afresh, since the rows that a fold lacks may be the ones that tell.
             if fit.refit is not None and n_run < n_folds:
                 refits[learner] = fit.refit
@@ -84,24 +93,35 @@ def _cross_validate(
         held_out = _held_out(examples, rank, rows)
         return np.array([held_out.losses(predictions[learner, rows]) for learner in contenders])
 
-    # The simplest learner goes first and alone: if it makes no error, nothing can beat it.
-    opening, contenders = min(2, n_run), [0]
+    def best(rows: np.ndarray) -> int:
+        totals = losses(contenders, rows).sum(axis=1)
+        tied = [
+            learner
+            for learner, total in zip(contenders, totals)
+            if (1 - _WORTHWHILE) * total <= totals.min() + 1e-15
+        ]
+        return min(tied, key=sizes.__getitem__)
+
+    opening, contenders = min(2, n_run), list(range(len(learners)))[:n_cheap]
     run(contenders, range(opening))
     rows = fold < opening
-    if not _held_out(examples, rank, rows).score(predictions[0, rows]).flawless or n_groups < 100:
-        run(list(range(1, len(learners))), range(opening))
-        contenders = _still_in_the_race(losses(list(range(len(learners))), rows))
+    if n_groups < 100 or not any(
+        _held_out(examples, rank, rows).score(predictions[k, rows]).flawless for k in contenders
+    ):
+        contenders = list(range(len(learners)))
+        run(contenders[n_cheap:], range(opening))
+    contenders = _still_in_the_race(losses(contenders, rows))
     run(contenders, range(opening, n_run))
 
     # Each part of the held-out rows is scored with the learner that the other parts would choose.
     rows, part = fold < n_run, rank // n_folds % _FOLDS
     chosen = predictions[contenders[0]].copy()
     for k in np.unique(part[rows]) if len(contenders) > 1 and n_groups > n_folds else ():
-        chosen[part == k] = predictions[contenders[_best(losses(contenders, rows & (part != k)))], part == k]
+        chosen[part == k] = predictions[best(rows & (part != k)), part == k]
     check = f"{n_folds}-fold cross-validation"
     if n_run < n_folds:
         check = f"{counted(int(rows.sum()), 'row')} held out before the final fit"
-    winner = contenders[_best(losses(contenders, rows))]
+    winner = best(rows)
     return refits.get(winner, learners[winner]), _held_out(examples, rank, rows).score(chosen[rows]), check
 
 
@@ -115,9 +135,3 @@ def _held_out(examples: Examples, rank: np.ndarray, rows: np.ndarray) -> HeldOut
 def _still_in_the_race(losses: np.ndarray) -> list[int]:
     lags = losses - losses[losses.sum(axis=1).argmin()]
     return np.flatnonzero(lags.sum(axis=1) <= 2.5 * lags.std(axis=1) * np.sqrt(lags.shape[1])).tolist()
-
-
-def _best(losses: np.ndarray) -> int:
-    """The first learner that none beats by a worthwhile margin."""
-    totals = losses.sum(axis=1)
-    return int(np.argmax((1 - _WORTHWHILE) * totals <= totals.min()))

@@ -59,7 +59,7 @@ class Column:
         places = None if self.places is None else self.places[rows]
         if used.all():
             return replace(self, codes=codes, places=places)
-        cells = [self.cells[i] for i in np.flatnonzero(used)]
+        cells = [self.cells[i] for i in np.flatnonzero(used).tolist()]
         return replace(self, cells=cells, codes=(used.cumsum() - 1).astype(codes.dtype)[codes], places=places)
 
     @cached_property

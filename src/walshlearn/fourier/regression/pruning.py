@@ -56,7 +56,8 @@ def _greedy_order(
     pulls, norms = metric @ coefficients, metric.diagonal().copy()
     distance, preference = coefficients @ pulls, 0.98**degrees
     basis = np.empty((min(most, len(metric)), len(metric)))
-    order, term = [], 0
+    order: list[int] = []
+    term = 0
     while True:
         known = basis[: len(order)]
         direction = basis[len(order)] = (metric[term] - known[:, term] @ known) / np.sqrt(norms[term])

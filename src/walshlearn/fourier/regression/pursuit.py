@@ -165,7 +165,7 @@ def _advance(
 ) -> tuple[np.ndarray, Gaussians, np.ndarray]:
     """The next round's active sets, their priors, and their expected squared coefficients."""
     n_rows = len(proposer.points)
-    n_strong = np.count_nonzero(last.priors.variance > 2 * last.posterior.terms.variance)
+    n_strong = int(np.count_nonzero(last.priors.variance > 2 * last.posterior.terms.variance))
     n_parents = max(
         min(250, int(0.4 * settings.weak_terms), _NEIGHBOURS_PER_ROW * n_rows // proposer.points.n + 5),
         n_strong // 2,
