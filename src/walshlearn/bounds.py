@@ -163,10 +163,11 @@ def junta_by_mos(n: int, r: int, delta: float = 0.05) -> Bound:
     _check(delta=delta, n=n, r=r)
     degree = math.ceil(3 * r / 4)
     n_sets, n_monomials = count_up_to(n, degree), count_up_to(n, max(r - degree, 1))
-    rows = max(
-        _hoeffding(n_sets * r << r, 16 << 2 * r, delta), (n_monomials + math.ceil(-math.log2(delta))) << r
+    rows, equations = (
+        _hoeffding(n_sets * r << r, 16 << 2 * r, delta),
+        (n_monomials + math.ceil(-math.log2(delta))) << r,
     )
-    return Bound(degree, rows << r, (r << r) * (rows * n_sets + rows * n_monomials**2))
+    return Bound(degree, max(rows, equations) << r, (r << r) * (rows * n_sets + equations * n_monomials**2))
 
 
 def junta_from_queries(n: int, r: int, delta: float = 0.05) -> Bound:

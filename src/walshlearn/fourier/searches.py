@@ -100,13 +100,14 @@ def transforms(sample: Sample, most: int) -> Iterator[Search]:
     def run() -> Iterator[Finding | None]:
         values = sample.values / np.abs(sample.values).max()
         sums = np.abs(wht(np.bincount(sample.points.indices(slice(n)), values, 1 << n), inplace=True))
+        sums[np.bitwise_count(np.arange(1 << n)) > most] = 0
         if sums.max() >= bar * np.linalg.norm(values):
             yield Finding(setlist.from_masks(Bits(np.array([[sums.argmax()]], np.uint64), n)))
 
-    if n <= min(most, _MOST_CUBE_INPUTS) and bar**2 <= len(sample.points):
+    if n <= _MOST_CUBE_INPUTS and bar**2 <= len(sample.points):
         strength = min((bar + 2) / math.sqrt(len(sample.points)), 1)
         yield Search(
-            2e-4 + 6e-9 * 2**n, "scan", f"any parity with a correlation of {strength:.2g} or more", run
+            2e-4 + 9e-9 * 2**n, "scan", f"any parity with a correlation of {strength:.2g} or more", run
         )
 
 
@@ -167,7 +168,7 @@ def lucky_eliminations(sample: Sample, most: int) -> Iterator[Search]:
             inputs = np.empty(0) if polynomial is None else polynomial[polynomial != setlist.PAD]
             yield Finding(inputs[None]) if len(inputs) and lead >= max(bar * math.sqrt(m), m / 2) else None
 
-    for clean in (0.3, 0.03, 3e-3, 3e-4, 3e-5) if m >= 4 * n and n <= most else ():
+    for clean in (0.3, 0.03, 3e-3, 3e-4, 3e-5) if m >= 4 * n and _MOST_CUBE_INPUTS < n <= most else ():
         tries, noise = int(_SURE / clean), 1 - clean ** (1 / (n + 4))
         ruled_out = f"any parity with up to {noise:.1%} of labels flipped"
         yield Search(
@@ -178,7 +179,7 @@ def lucky_eliminations(sample: Sample, most: int) -> Iterator[Search]:
 def collisions(sample: Sample, most: int, noise: float) -> Iterator[Search]:
     """Parities of one size after another with this share of labels flipped, by meeting in the middle."""
     m, n = len(sample.points), sample.points.n
-    for size in range(3, min(most, n) + 1) if m >= 64 else ():
+    for size in range(3, min(most, n) + 1) if m >= 64 and n > _MOST_CUBE_INPUTS else ():
         sides = (n // 2, size // 2), (n - n // 2, size - size // 2)
         left, right = (math.comb(*side) for side in sides)
         bar = sample.bar(math.comb(n, size))

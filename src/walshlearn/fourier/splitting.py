@@ -99,7 +99,8 @@ class Splitter:
             return None
         smallest, usual = np.quantile(magnitudes[alive], [0.15, 0.5]) if alive.any() else (1.0, 1.0)
         capacity = int(min(np.log2(usual / noise) - 2, MOST_IN_BIN)) if generic and exact else 0
-        spare_rows = int((4.5 * noise / smallest) ** 2)
+        # A box of few values can fit wrong amplitudes exactly on all but a few points.
+        spare_rows = int((4.5 * noise / smallest) ** 2) + 64 * (len(np.unique(self.table)) <= 4)
         signatures = Bits.cube(size.bit_length() - 1)[alive].unpack()
         buckets = Buckets(signatures, spectrum[alive], np.full(alive.sum(), noise**2 / size))
         each_step = _n_bins(n_terms, capacity) + 1 if capacity > 4 else 1.05 * n_terms + 3 + spare_rows

@@ -1,16 +1,19 @@
 """What a learner returns."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from walshlearn.fourier.goldreich_levin import heavy_part
 from walshlearn.functions.bits import Bits
+from walshlearn.functions.dnf import DNF
+from walshlearn.functions.junta import Junta
 from walshlearn.functions.links import Link
 from walshlearn.functions.rule import Rule
 from walshlearn.functions.spectrum import Spectrum
+from walshlearn.functions.tree import DecisionTree
 from walshlearn.sources.examples import Examples
 
 Hypothesis = Spectrum | Rule
@@ -78,3 +81,19 @@ def error_of(fit: Fit, examples: Examples) -> float:
 def constant_fit(values: np.ndarray, n: int, method: str, weights: np.ndarray | None = None) -> Fit:
     mean = values[0] + np.average(values - values[0], weights=weights)
     return Fit(Spectrum({(): mean}, n), method)
+
+
+def as_constant(fit: Fit, examples: Examples) -> Fit:
+    """The best constant, in the class of the fit's hypothesis where that has one."""
+    n, constant = examples.n, constant_fit(examples.values, examples.n, fit.method, examples.weights)
+    value = constant.spectrum[()]
+    if examples.target.labels is not None:
+        value = examples.target.levels[value > sum(examples.target.levels) / 2]
+    same_class: dict[type, Hypothesis] = {
+        DecisionTree: DecisionTree(value, n),
+        DNF: DNF([], n, (value, value)),
+        Junta: Junta.from_table([], [value], n),
+    }
+    return replace(
+        constant, hypothesis=same_class.get(type(fit.hypothesis), constant.hypothesis), searched=fit.searched
+    )

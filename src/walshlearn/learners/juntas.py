@@ -17,10 +17,12 @@ from walshlearn.functions.text import counted
 from walshlearn.learners.cells import Cells
 from walshlearn.learners.cheapest_first import EVERY_KIND, Clock, Kind
 from walshlearn.learners.design import merge_replicates
-from walshlearn.learners.fit import Fit, constant_fit
+from walshlearn.learners.fit import Fit, as_constant
+from walshlearn.learners.trees import fit_tree
 from walshlearn.sources.examples import Examples
 
 _FEWEST_ROWS_IN_PART = 16
+_FEW_ROWS = 1000
 
 
 @dataclass(frozen=True)
@@ -58,9 +60,11 @@ def fit_junta(
     watch = clock = start_clock()
     origin, unit = merged.values.min(), np.ptp(merged.values)
     if not unit:
-        return constant_fit(examples.values, examples.n, method.title)
+        return Fit(Junta.from_table([], [origin], examples.n), method.title)
     cells = Cells(merged.points, (merged.values - origin) / unit, np.array(known, np.intp))
     most = examples.n if r is None else r
+    if method.stands_noise and len(merged.values) <= _FEW_ROWS:
+        cells = _by_consistency(cells, examples, most, rng) or cells
     while cells.scatter.any() and len(cells.inputs) < most:
         watch = (
             clock.shortened() if method.stands_noise and len(cells.inputs) and cells.may_be_noisy else clock
@@ -99,6 +103,20 @@ def fit_junta(
         return replace(again, searched=again.searched and fit.searched)
 
     return replace(fit, refit=refit)
+
+
+def _by_consistency(cells: Cells, examples: Examples, most: int, rng: np.random.Generator) -> Cells | None:
+    """Few rows make no coefficient significant, but they can still agree with a small tree's inputs beyond chance."""
+    if examples.target.labels is None:
+        return None
+    inputs = np.array(fit_tree(examples, rng, seconds=0.02, exact=True).hypothesis.variables, np.intp)
+    if len(inputs) > 12 or (found := Cells(cells.points, cells.values, inputs)).scatter.any():
+        return None
+    found, rate = found.without_idle_inputs(), cells.values.mean()
+    evidence = -found.n_repeats * np.log(rate**2 + (1 - rate) ** 2)
+    return (
+        found if len(found.inputs) <= most and evidence > len(found.inputs) * np.log(examples.n) + 3 else None
+    )
 
 
 def _next_finding(
@@ -186,7 +204,7 @@ def fit_parity(
     examples: Examples, rng: np.random.Generator, start_clock: Callable[[], Clock], n_jobs: int | None
 ) -> Fit:
     merged, clock, title = merge_replicates(examples), start_clock(), "parity search"
-    fit = constant_fit(examples.values, examples.n, title)
+    fit = as_constant(Fit(Junta.from_table([], [0], examples.n), title), examples)
     if not np.ptp(merged.values):
         return fit
     sample = Sample(

@@ -1,20 +1,17 @@
 """Trees whose nodes test parities: recover the spectrum from queries, then fold it into a tree."""
 
 from collections import Counter
-from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
 
-from walshlearn.fourier.amplitudes import Buckets
-from walshlearn.fourier.basis import MOST_DIMENSIONS, decode_basis, dimension
+from walshlearn.fourier.basis import recover_through_basis
 from walshlearn.fourier.splitting import Splitter
 from walshlearn.functions.spectrum import Spectrum
 from walshlearn.functions.tree import DecisionTree, Node, Split
 from walshlearn.learners.pool import Pool
 
-_SPARE_DIRECTIONS = 6  # Each halves the chance that the directions miss a dimension.
-_MOST_TERMS, _RIVALS = 600, 6
+_MOST_TERMS, _TESTS_TRIED = 2000, 48
 
 # A spectrum, with each set as the bits of an integer.
 Terms = dict[int, float]
@@ -22,29 +19,13 @@ Terms = dict[int, float]
 
 def query_parity_tree(pool: Pool, allowance: int, rng: np.random.Generator) -> DecisionTree | None:
     """None if the box, which must be deterministic and two-valued, has no sparse spectrum within the allowance."""
-    start, splitter = pool.queries.used, Splitter(pool.ask, pool.n, rng)
-    size = 64
-    while size <= min(allowance / 3, 4096):
-        splitter.widen(size)
-        if (survey := splitter.survey()) and survey.exact and len(survey.buckets) <= survey.most_buckets:
-            break
-        size *= 2
-    else:
-        return None
-
-    def spans_enough(buckets: Buckets) -> bool:
-        return dimension(buckets) <= min(buckets.length - _SPARE_DIRECTIONS, MOST_DIMENSIONS)
-
-    buckets = splitter.split(allowance - size, spans_enough)
-    if not buckets:
-        return None
-    spectrum = splitter.decode(buckets)[0]
-    if spans_enough(buckets):
-        directions = splitter.code.directions(0, buckets.length)
-        left = allowance - (pool.queries.used - start)
-        scaled = replace(buckets, amplitudes=buckets.amplitudes * splitter.unit)
-        spectrum = decode_basis(pool.ask, scaled, directions, splitter.base, left, rng) or spectrum
-    return tree_of(spectrum, pool.queries.target.levels)
+    start, spectrum = pool.room, recover_through_basis(pool.ask, pool.n, allowance, rng)
+    if spectrum is None:  # A larger tree spans too many dimensions, so its terms are split one by one.
+        splitter, left = Splitter(pool.ask, pool.n, rng), allowance - (start - pool.room)
+        if left > 4096:
+            splitter.widen(512)
+            spectrum = splitter.finish(left - 512) if (survey := splitter.survey()) and survey.exact else None
+    return None if spectrum is None else tree_of(spectrum, pool.queries.target.levels)
 
 
 def tree_of(spectrum: Spectrum, levels: tuple[float, float]) -> DecisionTree | None:
@@ -62,7 +43,7 @@ def _fold(terms: Terms, levels: tuple[float, float], n: int) -> Node | None:
     if terms.keys() <= {0}:
         return levels[terms[0] > 0] if abs(abs(terms.get(0, 0)) - 1) < 1e-6 else None
     differences = Counter(a ^ b for a, b in combinations(terms.keys() | {0}, 2))
-    likely = sorted(differences, key=lambda test: (-differences[test], test.bit_count(), test))[: 8 * _RIVALS]
+    likely = sorted(differences, key=lambda test: (-differences[test], test.bit_count(), test))[:_TESTS_TRIED]
     test = min(likely, key=lambda test: sum(len(_restrict(terms, test, bit).keys() - {0}) for bit in (0, 1)))
     off = _fold(_restrict(terms, test, 0), levels, n)
     on = None if off is None else _fold(_restrict(terms, test, 1), levels, n)

@@ -13,7 +13,7 @@ from walshlearn.learners.fit import Fit, Learner, Proposal, error_of
 from walshlearn.learners.parity_trees import query_parity_tree
 from walshlearn.learners.pool import Pool
 
-_COMPLETIONS = 12
+_COMPLETIONS = 10
 _MOST_WIDTH = 24
 
 
@@ -40,7 +40,7 @@ def tree_proposals(
         if allow_parities and stuck and not pool.noise and pool.queries.target.labels is not None:
             allow_parities = False
             if found := query_parity_tree(pool, pool.room * 9 // 10, rng):
-                yield Proposal(Fit(found, "splitting, folded into a tree"))
+                yield Proposal(Fit(found, "a spectrum from queries, folded into a tree"))
         yield Proposal(fit, surprise * (surprise > 0.003) / 2 + error_of(fit, pool.examples()))
         if pool.room <= 0:
             return
@@ -176,5 +176,5 @@ class _Shrinker:
     def _drop_redundant(self, positives: Bits) -> None:
         for term in sorted(self.terms, key=len, reverse=True):
             point = self.terms.pop(term)
-            if not self._covered(Bits.stack([positives, completions(term, 200, self.n, self.rng)])).all():
+            if not self._covered(positives).all():
                 self.terms[term] = point

@@ -14,7 +14,7 @@ from walshlearn.learners.polynomial import z_scores
 from walshlearn.sources.examples import Examples
 
 # A term this many standard errors from zero is found even among millions of sets.
-CLEAR_ENOUGH = 8.0
+CLEAR_ENOUGH = 7.5
 
 
 def sharpen(examples: Examples, start: Spectrum, settings: Settings) -> Regression:

@@ -73,7 +73,7 @@ def _follow(
             ), True
         if proposal.error < 1e-9:
             # A wrong term shows at every point, but a wrong label may be rare.
-            size = 500 if two_valued or not proposal.fit.hypothesis.variables else 50
+            size = 400 if two_valued or not proposal.fit.hypothesis.variables else 50
         elif epsilon is not None and proposal.error < 0.8 * epsilon:
             size = int(12 / epsilon) if two_valued else 200
         else:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from walshlearn.learners.fit import Fit, constant_fit
+from walshlearn.learners.fit import Fit, as_constant
 from walshlearn.model.model import Model
 from walshlearn.model.report import Report, Status
 from walshlearn.model.scoring import Score
@@ -48,7 +48,7 @@ def judge(
         status = "failed"
         notes.append(f"Failed: nothing was found that predicts better than a constant. {advice}")
         if not score.informative:
-            fit = replace(constant_fit(seen.values, seen.n, fit.method, seen.weights), searched=fit.searched)
+            fit = as_constant(fit, seen)
             error, interval = score.constant_error, score.constant_interval
     if status == "converged" and not fit.hypothesis.variables:
         notes.append(
