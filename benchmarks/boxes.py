@@ -129,17 +129,17 @@ def heavy_coefficients(options):
 
 
 def games(options):
-    """R² on fresh masks: the worst of the best nine seeds in ten, and the peer's on the first seed."""
+    """R² on fresh masks: the worst of three seeds, and the peer's on the first seed."""
     masks = np.random.default_rng(0).integers(0, 2, (5000, 60), np.uint8)
     for name, game in digits_games().items():
         truth = game(masks)
         for budget in (1000, 4000, 16_000):
             runs = [
                 timed(wl.learn, wl.Oracle(game, 60), budget=budget, random_state=seed)
-                for seed in options.seeds
+                for seed in options.seeds[:3]
             ]
             errors = [np.mean((model.predict(masks) - truth) ** 2) / truth.var() for model, _ in runs]
-            error = np.quantile(errors, 0.9, method="inverted_cdf")
+            error = max(errors)
             row = Row(
                 f"{name} game, {budget:,} queries ({seconds(max(time for _, time in runs))})",
                 f"R² {1 - error:.3f}",

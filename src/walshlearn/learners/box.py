@@ -103,7 +103,7 @@ class BoxSearch:
         if coarse:
             self._look_for_few_inputs(MOST_CUBE_INPUTS, 48)
         while not (pool.noise or self._relevant.complete) and len(splitter.table) < min(
-            _SPAN_BEFORE_REGRESSION, pool.room / 5
+            _SPAN_BEFORE_REGRESSION, pool.room / 16
         ):
             if (survey := splitter.survey()) and survey.exact:
                 break
@@ -136,7 +136,7 @@ class BoxSearch:
         if count <= 0:
             return
         # A span is a poorer design than uniform points, so it stays a small part of a pool that regression can use.
-        share = 4 if self._error > 0.3 else 16
+        share = 4 if self._error > 0.5 and size > 500 else 16
         span = 1 << min(max(min((size + count) // share, count), 1).bit_length() - 1, self.n - 1, 14)
         if (
             (not pool.noise or (size > 2500 and self._sparse is None))
@@ -209,7 +209,7 @@ class BoxSearch:
             return proposal
         small = len(seen) < _SMALL_POOL
         if last:  # Queries cost more than time does, so the last fit weighs many more weak terms.
-            settings = replace(settings, weak_terms=2600, fewest_rounds=30 if small else 14)
+            settings = replace(settings, weak_terms=2600, fewest_rounds=int(np.clip(90_000 / len(seen), 7, 42)))
         else:
             seconds = settings.search_seconds / (10 if small else 1)
             settings = replace(

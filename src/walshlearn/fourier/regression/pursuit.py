@@ -114,6 +114,7 @@ def _pursue(points: Bits, likelihood: Plain, settings: Settings) -> _Round:
             if best is None or number <= _WARM_UP_ROUNDS + 1 or last.error < 1.15 * best.error:
                 best = last
             stalled = number > 3 and min(errors[-3:]) > (1 - progress_needed) * min(errors[:-3])
+            stalled |= number > 3 and len(sets) == MOST_TERMS and min(errors[-3:]) > 0.88 * min(errors[:-3])
             may_search = last.error < 0.9 * searched_at and len(points) >= _FEWEST_ROWS_TO_SEARCH
             if last.error < 1e-14 or (stalled and number >= settings.fewest_rounds and not may_search):
                 break
