@@ -47,7 +47,16 @@ def digits_games():
     def images(masks):
         return np.where(masks, pixels[0], 1 - pixels[0])
 
-    return {
-        "LightGBM": lambda masks: trees.booster_.predict(images(masks), raw_score=True),
-        "MLP": lambda masks: np.diff(network.predict_log_proba(images(masks)))[:, 0],
-    }
+    def as_node(node):
+        """A LightGBM node, as one on the mask."""
+        if "leaf_value" in node:
+            return node["leaf_value"]
+        low, high = as_node(node["left_child"]), as_node(node["right_child"])
+        return (node["split_feature"], *((low, high) if pixels[0, node["split_feature"]] else (high, low)))
+
+    def boosted(masks):
+        return trees.booster_.predict(images(masks), raw_score=True)
+
+    roots = [as_node(tree["tree_structure"]) for tree in trees.booster_.dump_model()["tree_info"]]
+    boosted.spectrum = sum((wl.DecisionTree(root, 60).spectrum() for root in roots), wl.Spectrum({}, 60))
+    return {"LightGBM": boosted, "MLP": lambda masks: np.diff(network.predict_log_proba(images(masks)))[:, 0]}

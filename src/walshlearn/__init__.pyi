@@ -1,6 +1,7 @@
 from . import bounds as bounds
 from . import families as families
 from . import lemmas as lemmas
+from . import plots as plots
 from .errors import BudgetError as BudgetError
 from .errors import InputError as InputError
 from .errors import OracleError as OracleError
@@ -16,12 +17,14 @@ from .functions.spectrum import Spectrum as Spectrum
 from .functions.threshold import Threshold as Threshold
 from .functions.transform import wht as wht
 from .functions.tree import DecisionTree as DecisionTree
+from .interop.shapiq import FourierApproximator as FourierApproximator
 from .interop.sklearn import FourierClassifier as FourierClassifier
 from .interop.sklearn import FourierRegressor as FourierRegressor
 from .model.juntas import learn_junta as learn_junta
 from .model.juntas import learn_parity as learn_parity
 from .model.learn import learn as learn
 from .model.model import Model as Model
+from .model.model import load as load
 from .model.named import learn_concentrated as learn_concentrated
 from .model.named import learn_low_degree as learn_low_degree
 from .model.rules import learn_ac0 as learn_ac0

@@ -23,6 +23,13 @@ class TooLargeError(WalshlearnError, ValueError, MemoryError):
     """The work would not fit in memory or would not end. It has not been started."""
 
 
+class MissingExtraError(WalshlearnError, ImportError):
+    """An optional library is not installed."""
+
+    def __init__(self, feature: str, package: str) -> None:
+        super().__init__(f"{feature} needs {package}: pip install {package}")
+
+
 def require_count(name: str, value: object, minimum: int = 0, *, optional: bool = False) -> None:
     if value is None and optional:
         return

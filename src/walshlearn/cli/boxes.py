@@ -25,13 +25,19 @@ def open_box(options: Namespace) -> Oracle:
         else Command(options.command, options.timeout, options.separator)
     )
     names = options.names or getattr(box, "names", None)
-    n = options.n if options.n is not None else len(names) if names else getattr(box, "n", None)
+    n = (
+        options.n
+        if options.n is not None
+        else len(names)
+        if names
+        else getattr(box, "n", getattr(box, "n_players", None))
+    )
     if n is None:
         raise InputError("give the number of inputs with -n")
 
     def guarded(X: np.ndarray) -> Any:
         with _users_code("the box", OracleError):
-            return box(X)
+            return box(X.view(bool) if hasattr(box, "n_players") else X)
 
     return Oracle(guarded, n, names=names, batch_size=options.batch_size)
 

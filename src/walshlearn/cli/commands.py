@@ -5,10 +5,15 @@ import sys
 from argparse import Namespace
 from contextlib import redirect_stdout
 
+import numpy as np
+
 from walshlearn.cli.boxes import open_box
+from walshlearn.formats.sheets import as_csv
 from walshlearn.model.arguments import Source
 from walshlearn.model.learn import learn
-from walshlearn.model.model import Model
+from walshlearn.model.model import Model, load
+from walshlearn.runtime.files import write_atomically
+from walshlearn.sources.cells import cell_text
 
 
 def fit(options: Namespace) -> None:
@@ -33,6 +38,37 @@ def query(options: Namespace) -> None:
     _present(model, options)
 
 
+def predict(options: Namespace) -> None:
+    from walshlearn.formats.tables import Table
+
+    model = load(options.model)
+    needed = [code.column for code in model.encoding.codes] or model.names
+    columns = list(Table(options.table, options.sheet, options.decimal, needed).columns.values())
+    predictions = model.target.decode(model.fit(model.encoding.apply_to_columns(columns)))
+    cells = [
+        np.array([cell_text(cell) or "" for cell in column.cells], object)[column.codes] for column in columns
+    ]
+    text = as_csv([[*(column.name for column in columns), "prediction"], *zip(*cells, predictions.tolist())])
+    if options.output:
+        write_atomically(options.output, text)
+    else:
+        sys.stdout.write(text)
+
+
+def show(options: Namespace) -> None:
+    model = load(options.model)
+    if options.html:
+        from walshlearn.cli.page import as_page
+
+        write_atomically(options.html, as_page(model))
+    else:
+        _present(model, options)
+
+
+def export(options: Namespace) -> None:
+    load(options.model).export(options.file)
+
+
 def _learn(source: Source, options: Namespace) -> Model:
     return learn(
         source,
@@ -47,4 +83,8 @@ def _learn(source: Source, options: Namespace) -> Model:
 
 
 def _present(model: Model, options: Namespace) -> None:
-    print(json.dumps(model.to_dict()) if options.json else model)
+    try:
+        if getattr(options, "output", None):
+            model.save(options.output)
+    finally:  # A result that could not be saved is still shown.
+        print(json.dumps(model.to_dict()) if options.json else model)

@@ -7,6 +7,7 @@ import sys
 from collections.abc import Sequence
 
 from walshlearn.errors import WalshlearnError
+from walshlearn.runtime.files import require_writable
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -14,6 +15,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
+        if (
+            written := getattr(options, "output", None)
+            or getattr(options, "html", None)
+            or getattr(options, "file", None)
+        ):
+            require_writable(written, getattr(options, "table", None), getattr(options, "model", None))
         from walshlearn.cli import commands
 
         getattr(commands, options.run)(options)
@@ -22,7 +29,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
     except (WalshlearnError, OSError, MemoryError) as error:
-        print(f"walshlearn: error: {str(error) or 'out of memory'}", file=sys.stderr)
+        print(
+            f"walshlearn: error: {getattr(error, 'strerror', None) or str(error) or 'out of memory'}",
+            file=sys.stderr,
+        )
         return 1
     except KeyboardInterrupt:
         print("walshlearn: interrupted", file=sys.stderr)
@@ -71,6 +81,25 @@ def _parser() -> argparse.ArgumentParser:
         "--separator", default="", metavar="CHAR", help="between the bits sent to CMD (default: none)"
     )
     _add_learning(query)
+
+    predict = commands.add_parser(
+        "predict",
+        help="apply a saved model to a table",
+        description="Print the table as CSV, with a column of predictions.",
+    )
+    predict.add_argument("model", metavar="MODEL")
+    _add_table(predict)
+    predict.add_argument("--output", metavar="FILE", help="write the CSV here")
+
+    show = commands.add_parser("show", help="print a saved model", description="Print a saved model.")
+    show.add_argument("model", metavar="MODEL")
+    form = show.add_mutually_exclusive_group()
+    form.add_argument("--html", metavar="FILE", help="write one self-contained page with plots")
+    form.add_argument("--json", action="store_true", help="print one JSON object, with every term")
+
+    export = commands.add_parser("export", help="convert a saved model", description="Convert a saved model.")
+    export.add_argument("model", metavar="MODEL")
+    export.add_argument("file", metavar="FILE", help=".csv for the terms, or .dot for a diagram")
     return parser
 
 
@@ -97,4 +126,5 @@ def _add_learning(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--max-terms", type=int, metavar="K", help="the most terms, the constant included")
     group.add_argument("--seed", type=int, default=0, help="(default: 0)")
     group.add_argument("--jobs", type=int, metavar="N", help="threads to use (default: every core)")
+    group.add_argument("--output", metavar="MODEL", help="save the model here")
     group.add_argument("--json", action="store_true", help="print one JSON object, with every term")

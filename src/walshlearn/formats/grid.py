@@ -5,6 +5,7 @@ import io
 import sys
 import zipfile
 import zlib
+from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -12,7 +13,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from walshlearn.errors import InputError
+from walshlearn.errors import InputError, MissingExtraError
 from walshlearn.functions.text import listing
 from walshlearn.sources.cells import Column, table_columns
 
@@ -21,9 +22,12 @@ _SAMPLE_LINES = 40
 
 
 def read_grid(
-    path: str | Path, sheet: str | None = None, decimal: str | None = None
+    path: str | Path, sheet: str | None = None, decimal: str | None = None, expected: Collection[str] = ()
 ) -> tuple[list[Column], bool]:
-    """The file's columns, and whether the format itself names them. "-" is standard input."""
+    """The file's columns, and whether the format itself names them. "-" is standard input.
+
+    `expected` are names that the header may have.
+    """
     try:
         data = sys.stdin.buffer.read() if str(path) == "-" else Path(path).read_bytes()
     except OSError as error:
@@ -36,7 +40,7 @@ def read_grid(
         elif data.startswith(_SPREADSHEETS):
             columns, named = _spreadsheet(data, sheet), False
         else:
-            (columns, separator), named = _text(data), False
+            (columns, separator), named = _text(data, expected), False
             decimal = decimal or ("," if separator == ";" and _has_commas(columns) else None)
     except InputError:
         raise
@@ -62,7 +66,7 @@ def _parquet(data: bytes) -> list[Column]:
     try:
         import pyarrow.parquet
     except ImportError:
-        raise InputError("reading Parquet needs pyarrow: pip install pyarrow") from None
+        raise MissingExtraError("reading Parquet", "pyarrow") from None
     table = pyarrow.parquet.read_table(pyarrow.BufferReader(data))
     return [Column.of(name, column.to_numpy()) for name, column in zip(table.column_names, table.columns)]
 
@@ -84,7 +88,7 @@ def _spreadsheet(data: bytes, sheet: str | None) -> list[Column]:
     return table_columns(np.array(rows, object))
 
 
-def _text(data: bytes) -> tuple[list[Column], str]:
+def _text(data: bytes, expected: Collection[str]) -> tuple[list[Column], str]:
     import charset_normalizer
     import clevercsv
 
@@ -103,6 +107,8 @@ def _text(data: bytes) -> tuple[list[Column], str]:
     body = "".join(sample[len(sample) // 2 if len(sample) > 8 else 0 :][: 3 + 20_000 // len(sample[-1])])
     dialect = clevercsv.Detector().detect(body, delimiters=[",", ";", "\t", "|", " "], method="consistency")
     separator = (dialect and dialect.delimiter) or ","
+    if sample[0].strip() in expected:  # A lone column, whose cells may hold separators of their own.
+        separator = "\t"
     frame = pd.read_csv(
         io.BytesIO(data),
         encoding=encoding,

@@ -22,10 +22,16 @@ _TARGET_NAMES = {"target", "label", "class", "y"}
 class Table:
     """The named columns of a file."""
 
-    def __init__(self, path: str | Path, sheet: str | None = None, decimal: str | None = None) -> None:
+    def __init__(
+        self,
+        path: str | Path,
+        sheet: str | None = None,
+        decimal: str | None = None,
+        expected: Sequence[str] = (),
+    ) -> None:
         if decimal not in (None, ".", ","):
             raise InputError(f"the decimal mark is '.' or ',', not {decimal!r}")
-        columns, named = read_grid(path, sheet, decimal)
+        columns, named = read_grid(path, sheet, decimal, expected)
         self._parts: dict[str, list[str]] = {}
         self.notes: list[str] = []
         if not named:

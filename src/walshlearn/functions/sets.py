@@ -12,6 +12,8 @@ from walshlearn.functions.bits import Bits, distinct_rows
 from walshlearn.kernels.subsets import fill_subsets
 
 PAD = -1
+# Relative to the numbers that were added, a smaller sum is only their rounding.
+ROUNDING = 2 * np.finfo(float).eps
 
 
 def from_tuples(tuples: Iterable[Iterable[int]], n: int | None) -> np.ndarray:
@@ -87,6 +89,15 @@ def stack(parts: Iterable[np.ndarray]) -> np.ndarray:
 def distinct(sets: np.ndarray) -> np.ndarray:
     """The position of the first copy of each set, in the order given."""
     return np.sort(distinct_rows(sets)[0])
+
+
+def add_up(sets: np.ndarray, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Add up the values of repeated sets, in the order of their first copies, and drop those that cancel."""
+    first, group = distinct_rows(sets)
+    sums = np.bincount(group, values, len(first)).astype(float)
+    kept = np.flatnonzero(np.abs(sums) > ROUNDING * np.bincount(group, np.abs(values), len(first)))
+    kept = kept[first[kept].argsort()]
+    return tidy(sets[first[kept]]), sums[kept]
 
 
 def locate(wanted: np.ndarray, sets: np.ndarray) -> np.ndarray:

@@ -9,15 +9,16 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from walshlearn.errors import InputError, require_between, require_count
+from walshlearn.functions import interactions as indices
 from walshlearn.functions import parities
 from walshlearn.functions import sets as setlist
-from walshlearn.functions.bits import Bits, as_points, distinct_rows
+from walshlearn.functions.bits import Bits, as_points
+from walshlearn.functions.interactions import Interactions
+from walshlearn.functions.optimum import Optimum, maximise
 from walshlearn.functions.text import counted, input_name
 from walshlearn.functions.transform import wht
 from walshlearn.runtime.limits import require_memory
-
-# Relative to the largest value, smaller coefficients are the transform's own rounding.
-_ROUNDING = 2 * np.finfo(float).eps
+from walshlearn.runtime.randomness import RandomState, generator
 
 
 class Spectrum:
@@ -48,7 +49,7 @@ class Spectrum:
             raise InputError(
                 f"the coefficient of {list(terms)[np.isfinite(coefficients).argmin()]} is not finite"
             )
-        self.sets, self.coefficients = _merged(setlist.from_tuples(terms, n), coefficients)
+        self.sets, self.coefficients = setlist.add_up(setlist.from_tuples(terms, n), coefficients)
         self.n, self.names = int(n), None if names is None else tuple(names)
 
     @classmethod
@@ -69,7 +70,7 @@ class Spectrum:
             raise InputError("a truth table is a flat list of finite numbers")
         n = len(table).bit_length() - 1
         coefficients = wht(table.astype(float) / max(1, len(table)))
-        masks = np.flatnonzero(np.abs(coefficients) > _ROUNDING * np.abs(table.astype(float)).max())
+        masks = np.flatnonzero(np.abs(coefficients) > setlist.ROUNDING * np.abs(table.astype(float)).max())
         require_memory(
             14 * n * len(masks), f"a spectrum of {len(masks):,} terms", "use wht for a dense result"
         )
@@ -128,7 +129,7 @@ class Spectrum:
         if other.n != self.n:
             raise InputError(f"cannot add spectra on {self.n} and {other.n} inputs")
         coefficients = np.concatenate([self.coefficients, other.coefficients])
-        return self._with(*_merged(setlist.stack([self.sets, other.sets]), coefficients))
+        return self._with(*setlist.add_up(setlist.stack([self.sets, other.sets]), coefficients))
 
     def __mul__(self, factor: float) -> "Spectrum":
         return self._with(self.sets, self.coefficients * factor)
@@ -187,6 +188,45 @@ class Spectrum:
         require_between("rho", rho, -1, 1, "[]")
         return float(np.polynomial.polynomial.polyval(rho, self.weight_by_degree()))
 
+    @property
+    def baseline(self) -> float:
+        """The value when every input is 0."""
+        return float(self.coefficients.sum())
+
+    def shapley_values(self) -> np.ndarray:
+        """One for each input. They add up to the value when every input is 1, less `baseline`."""
+        return indices.by_input(self.sets, self.coefficients, self.n, "SII")
+
+    def banzhaf_values(self) -> np.ndarray:
+        """The mean change in the value when each input goes from 0 to 1."""
+        return indices.by_input(self.sets, self.coefficients, self.n, "BII")
+
+    def interactions(self, index: str = "FSII", order: int = 2) -> Interactions:
+        """One of "SII", "k-SII", "STII", "FSII", "FBII", "BII" and "Moebius", for sets of up to `order` inputs."""
+        return Interactions(
+            indices.by_set(self.sets, self.coefficients, index, order), index, self.baseline, self.names
+        )
+
+    def moebius(
+        self, order: int | None = None, *, sets: Iterable[Iterable[int]] | None = None
+    ) -> Interactions:
+        """The coefficients of f as a polynomial in 0/1 inputs: effects and epistasis against the all-zero baseline.
+
+        For the given `sets`, or for all sets up to `order`, or for all.
+        """
+        if sets is None:
+            return self.interactions("Moebius", max(self.degree, 1) if order is None else order)
+        values = indices.moebius_of(self.sets, self.coefficients, setlist.from_tuples(sets, self.n))
+        return Interactions(values, "Moebius", self.baseline, self.names)
+
+    def maximise(self, random_state: RandomState = 0) -> Optimum:
+        """The best point: exactly if no more than 24 inputs are linked by terms, and otherwise by annealing."""
+        return maximise(self.sets, self.coefficients, self.n, generator(random_state))
+
+    def minimise(self, random_state: RandomState = 0) -> Optimum:
+        best = (self * -1.0).maximise(random_state)
+        return best._replace(value=-best.value)
+
     def restrict(self, assignment: Mapping[int, int]) -> "Spectrum":
         """The function with some inputs fixed to 0 or 1. The others keep their indices."""
         fixed = setlist.from_tuples([(i,) for i in assignment], self.n)[:, 0]
@@ -196,7 +236,7 @@ class Spectrum:
         ones = fixed[np.fromiter(assignment.values(), bool, len(fixed))]
         signs = 1 - 2 * (np.isin(self.sets, ones).sum(axis=1) % 2)
         free = setlist.tidy(np.where(np.isin(self.sets, fixed), setlist.PAD, self.sets))
-        return self._with(*_merged(free, signs * self.coefficients))
+        return self._with(*setlist.add_up(free, signs * self.coefficients))
 
     def times_parity(self, inputs: Iterable[int]) -> "Spectrum":
         """The product with χ of these inputs."""
@@ -237,12 +277,3 @@ class Spectrum:
         if len(shown) < len(self):
             lines.append(f"{'...':>12}  and {counted(len(self) - len(shown), 'smaller term')}")
         return "\n".join(lines)
-
-
-def _merged(sets: np.ndarray, coefficients: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Add up repeated sets, in the order of their first copies, and drop those that cancel."""
-    first, group = distinct_rows(sets)
-    sums = np.bincount(group, coefficients, len(first)).astype(float)
-    kept = np.flatnonzero(np.abs(sums) > _ROUNDING * np.bincount(group, np.abs(coefficients), len(first)))
-    kept = kept[first[kept].argsort()]
-    return setlist.tidy(sets[first[kept]]), sums[kept]

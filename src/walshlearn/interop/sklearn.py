@@ -5,15 +5,16 @@ from typing import Any, Self
 
 import numpy as np
 
+from walshlearn.errors import InputError, MissingExtraError
+
 try:
     from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
     from sklearn.utils import check_array, check_consistent_length, column_or_1d
     from sklearn.utils.multiclass import check_classification_targets
     from sklearn.utils.validation import check_is_fitted, validate_data
 except ImportError as error:
-    raise ImportError("the estimators need scikit-learn: pip install scikit-learn") from error
+    raise MissingExtraError("each estimator", "scikit-learn") from error
 
-from walshlearn.errors import InputError
 from walshlearn.functions.bits import Bits, distinct_rows
 from walshlearn.model.learn import learn
 from walshlearn.model.model import Model

@@ -209,7 +209,9 @@ class BoxSearch:
             return proposal
         small = len(seen) < _SMALL_POOL
         if last:  # Queries cost more than time does, so the last fit weighs many more weak terms.
-            settings = replace(settings, weak_terms=2600, fewest_rounds=int(np.clip(90_000 / len(seen), 7, 42)))
+            settings = replace(
+                settings, weak_terms=2600, fewest_rounds=int(np.clip(90_000 / len(seen), 7, 42))
+            )
         else:
             seconds = settings.search_seconds / (10 if small else 1)
             settings = replace(

@@ -83,7 +83,12 @@ def sparse_regression(
         exact = exact_fit(points, merged.values, regression.spectrum)
         if exact is not None:
             regression = Regression(exact, None, np.zeros(len(exact)), 0.0, crowded=False)
-    if regression.link is None and is_crisp(regression) and (weak := z_scores(regression) < _WEAK).any():
+    if (
+        settings.lean
+        and regression.link is None
+        and is_crisp(regression)
+        and (weak := z_scores(regression) < _WEAK).any()
+    ):
         weak[0] = False
         spectrum = regression.spectrum.select(~weak)
         if np.ptp(merged.weights) == 0:

@@ -63,7 +63,9 @@ def _follow(
 ) -> tuple[Checked, bool]:
     """The first proposal that passes a check, or else the last; and whether it is settled."""
     reserve = pool.reserve
+    trail: list[tuple[int, Fit]] = []
     for proposal in proposals:
+        trail.append((pool.queries.used, proposal.fit))
         spare, two_valued = pool.room, pool.queries.target.labels is not None
         if proposal.fit.exact:
             return whole_cube(proposal.fit), True
@@ -81,13 +83,16 @@ def _follow(
         if spare < min(size, reserve):
             break  # Too little is left for two checks.
         size = min(size, spare)
-        checked = _check(proposal.fit, pool, size, rng)
+        checked = _check(trail, pool, size, rng)
         if checked.score.flawless or (epsilon is not None and checked.score.interval[1] <= epsilon):
             return checked, False
-    return _check(proposal.fit, pool, reserve, rng), False
+    return _check(trail, pool, reserve, rng), False
 
 
-def _check(fit: Fit, pool: Pool, size: int, rng: np.random.Generator) -> Checked:
+def _check(trail: list[tuple[int, Fit]], pool: Pool, size: int, rng: np.random.Generator) -> Checked:
+    """Check the last of the fits, each listed with the queries spent by then."""
     points, values = pool.sample(min(size, pool.queries.remaining), rng)
-    score = HeldOut.independent(values, pool.queries.target).score(fit(points))
-    return Checked(fit, score, counted(len(points), "fresh random point"))
+    held_out = HeldOut.independent(values, pool.queries.target)
+    scores = [held_out.score(fit(points)) for _, fit in trail]
+    history = tuple((used, score.error) for (used, _), score in zip(trail, scores))
+    return Checked(trail[-1][1], scores[-1], counted(len(points), "fresh random point"), history)

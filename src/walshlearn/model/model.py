@@ -1,51 +1,21 @@
 """A learned function together with its encoding and its report."""
 
-from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from walshlearn.functions.bits import Bits
-from walshlearn.functions.links import Link
+from walshlearn.functions.interactions import Interactions
+from walshlearn.functions.optimum import Optimum
 from walshlearn.functions.spectrum import Spectrum
-from walshlearn.learners.fit import Fit, Hypothesis
-from walshlearn.model.report import Report
-from walshlearn.model.summary import as_record, summarise
-from walshlearn.sources.encoding import Encoding
-from walshlearn.sources.target import Target
+from walshlearn.model import explanations, exports, storage, summary
+from walshlearn.model.parts import Parts
+from walshlearn.runtime.randomness import RandomState
 
 
-@dataclass(frozen=True, repr=False, eq=False)
-class Model:
+class Model(Parts):
     """What every learner returns. Predictions come from `hypothesis` and `link` alone; print it to read them."""
-
-    fit: Fit
-    encoding: Encoding
-    target: Target
-    report: Report
-
-    @property
-    def hypothesis(self) -> Hypothesis:
-        return self.fit.hypothesis
-
-    @property
-    def link(self) -> Link | None:
-        """The monotone function that turns the hypothesis's value into a prediction, if there is one."""
-        return self.fit.link
-
-    @property
-    def spectrum(self) -> Spectrum:
-        """The Fourier expansion of the hypothesis, so on the inner scale of the link if there is one.
-
-        If it is too large to list, this holds estimates of its top terms, and `weight_left_out` is not 0.
-        """
-        return self.fit.spectrum
-
-    @property
-    def standard_errors(self) -> dict[tuple[int, ...], float] | None:
-        """For a regression, the standard error of each coefficient, given which terms were chosen."""
-        errors = self.fit.standard_errors
-        return None if errors is None else dict(zip(self.spectrum, errors.tolist()))
 
     def predict(self, X: Any) -> np.ndarray:
         """Real values, or the labels as they were given. Frames are matched by column name."""
@@ -60,9 +30,36 @@ class Model:
         )
         return ((self.fit(points) - low) / (high - low)).clip(doubt, 1 - doubt)
 
+    def interactions(self, index: str = "FSII", order: int = 2) -> Interactions:
+        """As `Spectrum.interactions`. They are on the scale of y wherever that can be done; see their `scale`."""
+        return explanations.interactions(self, index, order)
+
+    def maximise(self, random_state: RandomState = 0) -> Optimum:
+        """The inputs with the highest prediction. A column that was encoded as several inputs gets a valid setting."""
+        return explanations.optimum(self, 1, random_state)
+
+    def minimise(self, random_state: RandomState = 0) -> Optimum:
+        return explanations.optimum(self, -1, random_state)
+
+    def save(self, path: str | Path) -> None:
+        """Write the model as JSON, atomically. docs/reference.md has the format."""
+        storage.write(self, path)
+
+    def export(self, path: str | Path) -> None:
+        """Write the terms as .csv, or a diagram as .dot."""
+        exports.write(self, path)
+
     def to_dict(self) -> dict[str, Any]:
         """The report and every term, by name, as plain data."""
-        return as_record(self.fit, self.spectrum, self.encoding, self.target, self.report)
+        return summary.as_record(self)
 
     def __repr__(self) -> str:
-        return summarise(self.fit, self.spectrum, self.encoding, self.target, self.report)
+        return summary.as_text(self)
+
+    def _repr_html_(self) -> str:
+        return summary.as_html(self)
+
+
+def load(path: str | Path) -> Model:
+    """Read a model that `Model.save` wrote. Loading runs no code from the file."""
+    return Model(*storage.read(path))

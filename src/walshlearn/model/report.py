@@ -1,9 +1,21 @@
 """How good a model is, and how that was found out."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 Status = Literal["exact", "converged", "approximate", "failed"]
+
+
+@dataclass(frozen=True)
+class Agreement:
+    """`counts[i][j]` held-out points were observed in band i of the range and predicted in band j.
+
+    Bands, rather than the points, keep the rows themselves out of a model that is passed on.
+    """
+
+    low: float
+    high: float
+    counts: tuple[tuple[int, ...], ...]
 
 
 @dataclass(frozen=True)
@@ -27,3 +39,6 @@ class Report:
     n_rows: int
     n_queries: int = 0
     notes: tuple[str, ...] = ()
+    # For a black box: the queries spent, and the error on the final check's points, at each model on the way.
+    history: tuple[tuple[int, float], ...] = field(default=(), repr=False)
+    agreement: Agreement | None = field(default=None, repr=False)

@@ -1,15 +1,17 @@
 """The error of predictions on held-out points, with its 95% interval."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import betaincinv, chdtri, stdtrit
 
+from walshlearn.model.report import Agreement
 from walshlearn.sources.precision import resolution
 from walshlearn.sources.target import Target
 
 # Held-out predictions must correlate with the truth by this many standard errors to count as informative.
 _SIGNIFICANT = 0.995
+_BANDS = 40
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,7 @@ class Score:
     beats_constant: bool
     constant_error: float = 1.0
     constant_interval: tuple[float, float] = (1.0, 1.0)
+    agreement: Agreement | None = None
 
 
 @dataclass(frozen=True)
@@ -69,6 +72,9 @@ class HeldOut:
         return self.totals((truth - guess) ** 2 + mistakes)
 
     def score(self, predictions: np.ndarray) -> Score:
+        return replace(self._score(predictions), agreement=self.agreement(predictions))
+
+    def _score(self, predictions: np.ndarray) -> Score:
         truth, guess = self.standardise(predictions)
         shares, mean = self.totals(1.0), self.totals(truth).sum()
         count = 1 / (shares @ shares)
@@ -87,6 +93,19 @@ class HeldOut:
             return Score(share, (0.0, max(share, _binomial_interval(0, count)[1])), True, True, True)
         interval = _ratio_interval(missed, spread, count)
         return Score(share, interval, False, informative, informative, 1.0, (1.0, 1 + 5 / count))
+
+    def agreement(self, predictions: np.ndarray) -> Agreement:
+        if self.is_two_valued:
+            (low, high), bands = self.target.levels, 2
+        else:
+            low, high, bands = float(self.values.min()), float(self.values.max()), _BANDS
+            low, high = low - (high - low) / 20, high + (high - low) / 20
+        observed, predicted = (
+            np.ceil((values - low) / (high - low or 1) * bands).clip(1, bands).astype(int) - 1
+            for values in (self.values, predictions)
+        )
+        counts = np.bincount(observed * bands + predicted, minlength=bands**2).reshape(bands, bands)
+        return Agreement(low, high, tuple(map(tuple, counts.tolist())))
 
     def _correlates(self, centred: np.ndarray, guess: np.ndarray, count: float) -> bool:
         guess = guess - self.totals(guess).sum()

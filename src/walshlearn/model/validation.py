@@ -23,6 +23,7 @@ class Checked:
     fit: Fit
     score: Score
     check: str
+    history: tuple[tuple[int, float], ...] = ()
 
 
 def select(

@@ -48,7 +48,7 @@ def judge(
         status = "failed"
         notes.append(f"Failed: nothing was found that predicts better than a constant. {advice}")
         if not score.informative:
-            fit = as_constant(fit, seen)
+            fit, score = as_constant(fit, seen), replace(score, agreement=None)
             error, interval = score.constant_error, score.constant_interval
     if status == "converged" and not fit.hypothesis.variables:
         notes.append(
@@ -63,6 +63,8 @@ def judge(
         len(seen),
         n_queries,
         (*seen.notes, *fit.notes, *notes, *fit.searched),
+        checked.history,
+        score.agreement,
     )
     return Model(
         replace(fit, hypothesis=fit.hypothesis.named(seen.names), refit=None),

@@ -21,13 +21,13 @@ class Oracle:
     """A function `f` from an (m, n) uint8 array of 0/1 to m numbers, or to m copies of two labels.
 
     `budget` caps the rows that `f` is ever given, over all uses of this oracle, and `n_queries` counts them.
-    `batch_size` caps the rows in one call.
+    `batch_size` caps the rows in one call. `n` may be left out for a shapiq game or a function of this package.
     """
 
     def __init__(
         self,
         f: Callable[[np.ndarray], Any],
-        n: int,
+        n: int | None = None,
         *,
         names: Sequence[str] | None = None,
         budget: int | None = None,
@@ -35,7 +35,11 @@ class Oracle:
     ) -> None:
         if not callable(f):
             raise InputError(f"f must be a function of a batch of rows, not {type(f).__name__}")
+        # A shapiq game knows its players, and so does a function of this package its inputs.
+        self._dtype = bool if hasattr(f, "n_players") else np.uint8
+        n = getattr(f, "n_players", getattr(f, "n", None)) if n is None else n
         require_count("n", n, 1)
+        assert n is not None
         require_count("budget", budget, optional=True)
         require_count("batch_size", batch_size, 1, optional=True)
         self.f, self.n, self.names, self.budget = f, int(n), check_names(names, n), budget
@@ -58,7 +62,7 @@ class Oracle:
 
     def _ask(self, points: Bits) -> np.ndarray:
         self.n_queries += len(points)
-        reply = self.f(points.unpack())
+        reply = self.f(points.unpack().view(self._dtype))
         answers = as_vector(reply, len(points), "the box's answers", OracleError).copy()
         if self._answered and (answers.dtype.kind == "U") != (self._answered[0][1].dtype.kind == "U"):
             raise OracleError("the box answered with numbers in one call and with text in another")

@@ -36,7 +36,8 @@ _LOSS_OF_ERROR, _LOSS_OF_EXCESS = 0.01, 0.3
 @dataclass(frozen=True)
 class Settings:
     """`weak_terms` is how many terms may be active however weak they are. `search_seconds` is the nominal work
-    of the deepest scan. `seeds` are sets to try first, and `inputs` are the only ones to use."""
+    of the deepest scan. `seeds` are sets to try first, and `inputs` are the only ones to use.
+    A `lean` fit is cut to the fewest terms that keep its accuracy."""
 
     max_degree: int | None = None
     max_terms: int | None = None
@@ -45,6 +46,7 @@ class Settings:
     search_seconds: float = 0.05
     seeds: np.ndarray | None = None
     inputs: np.ndarray | None = None
+    lean: bool = True
     n_jobs: int | None = None
 
     @property
@@ -84,7 +86,9 @@ class _Round:
 def regress(points: Bits, likelihood: Plain, settings: Settings, rng: np.random.Generator) -> Regression:
     """Fit distinct points, on inputs that all vary."""
     fit = _pursue(points, likelihood, settings)
-    terms, coefficients = _prune(points, fit, likelihood, settings, rng)
+    terms, coefficients = np.arange(len(fit.sets)), fit.posterior.coefficients
+    if settings.lean:
+        terms, coefficients = _prune(points, fit, likelihood, settings, rng)
     sets = setlist.tidy(fit.sets[terms])
     whiten = inverse_factor(precision_matrix(points, fit.observed, sets, fit.priors[terms]))
     errors = np.sqrt(np.einsum("ij,ij->j", whiten, whiten))

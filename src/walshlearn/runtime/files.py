@@ -1,0 +1,42 @@
+"""Writing files so that a failure loses nothing."""
+
+import os
+import secrets
+import shutil
+from pathlib import Path
+
+from walshlearn.errors import InputError
+
+
+def write_atomically(path: str | Path, text: str) -> None:
+    """The file keeps its old contents unless the new ones are wholly on disk."""
+    target = Path(path)
+    if target.exists() and not target.is_file():  # A pipe or a device.
+        target.write_text(text, "utf-8")
+        return
+    target = target.resolve()
+    draft = target.with_name(f".{secrets.token_hex(6)}.tmp")
+    try:
+        with draft.open("x", encoding="utf-8", errors="backslashreplace", newline="") as file:
+            if target.exists():
+                shutil.copymode(target, draft)
+            file.write(text)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(target)
+    except OSError as error:
+        raise OSError(error.errno, f"cannot write {path}: {error.strerror}") from None
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def require_writable(path: str | Path, *sources: str | None) -> None:
+    """Refuse, before any long work, a path that cannot be written or that is one of the files being read."""
+    target = Path(path)
+    if any(
+        source and target.is_file() and Path(source).exists() and target.samefile(source)
+        for source in sources
+    ):
+        raise InputError(f"{path} is also an input of this command; choose another file to write")
+    if target.is_dir() or not os.access(target if target.exists() else target.resolve().parent, os.W_OK):
+        raise InputError(f"cannot write {path}: it is a folder, or its folder is missing or read-only")
