@@ -7,6 +7,7 @@ spreads over the sizes, in complementary pairs: a pair's difference holds all th
 import math
 
 import numpy as np
+from scipy.special import gammaln
 
 from walshlearn.fourier.regression.likelihoods import Plain, Plateaus
 from walshlearn.fourier.regression.pursuit import Settings
@@ -86,12 +87,18 @@ def fit_game(queries: Queries, uniform: bool, rng: np.random.Generator, n_jobs: 
         table[points.indices(slice(n))] = examples.values
         return Spectrum.from_truth_table(table)
     spectrum = fits[0].spectrum
-    at_none, at_all = examples.values[_rows_of(ends, points)] - spectrum(ends)
-    # What the fit misses at the two ends is spread over the players that it uses.
-    players = spectrum.variables or range(n)
-    slope = (at_all - at_none) / len(players)
-    return spectrum + Spectrum({(): (at_none + at_all) / 2} | {(i,): -slope / 2 for i in players}, n)
+    return spectrum + _shares_of_misses(points, examples.values - spectrum(points))
 
 
-def _rows_of(wanted: Bits, points: Bits) -> list[int]:
-    return [int((points.words == words).all(axis=1).argmax()) for words in wanted.words]
+def _shares_of_misses(points: Bits, misses: np.ndarray) -> Spectrum:
+    """The additive game with the same two ends and Shapley values as the one that is 0 but for these misses."""
+    members, n = points.unpack(), points.n
+    sizes = members.sum(axis=1, dtype=np.intp)
+    weights = misses * np.exp(gammaln(sizes + 1) + gammaln(n - sizes + 1) - gammaln(n + 1))
+    inside, outside = weights / np.maximum(sizes, 1), weights / np.maximum(n - sizes, 1)
+    shares = (inside + outside) @ members - outside.sum()
+    return Spectrum(
+        {(): misses[sizes == 0].sum() + shares.sum() / 2}
+        | {(i,): -share / 2 for i, share in enumerate(shares)},
+        n,
+    )

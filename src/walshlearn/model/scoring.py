@@ -129,13 +129,19 @@ def _binomial_interval(rate: float, count: float) -> tuple[float, float]:
 
 
 def _ratio_interval(missed: np.ndarray, spread: np.ndarray, count: float) -> tuple[float, float]:
-    """For Σ missed / Σ spread, as a scaled chi-square whose variance is that of the delta method."""
+    """For Σ missed / Σ spread. Squares are skewed, and a sample that lacks their tail looks surer than it is.
+
+    So each end is found as if one more draw had been as unfavourable as the worst one seen.
+    """
     if not spread.any() or count < 2:
         return 0.0, 1.0
+    low = _ratio_bound(np.append(missed, missed.mean()), np.append(spread, spread.max()), 0.025)
+    return low, _ratio_bound(np.append(missed, missed.max()), np.append(spread, spread.mean()), 0.975)
+
+
+def _ratio_bound(missed: np.ndarray, spread: np.ndarray, tail: float) -> float:
+    """From a scaled chi-square whose variance is that of the delta method."""
     ratio = missed.sum() / spread.sum()
     influences = (missed / missed.sum() - spread / spread.sum()) ** 2
-    # A heavy tail makes the variance itself uncertain, which Student's quantile pays for.
-    reliability = 2 * influences.sum() ** 2 / max(influences @ influences, 1e-300)
-    variance = influences.sum() * (stdtrit(max(reliability, 2), 0.975) / 1.96) ** 2
-    freedom = max(2 / max(variance, 1e-12), 1)
-    return float(ratio * freedom / chdtri(freedom, 0.025)), float(ratio * freedom / chdtri(freedom, 0.975))
+    freedom = max(2 / max(influences.sum(), 1e-12), 1)
+    return float(ratio * freedom / chdtri(freedom, tail))

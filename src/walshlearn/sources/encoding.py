@@ -52,6 +52,11 @@ class Encoding:
         names = self.names or [f"x{i}" for i in range(self.n)]
         codes = self.codes or tuple(Flag(name, *map(float, self.levels)) for name in names)
         by_name = _by_name(columns, {code.column for code in codes})
+        # A file's reader tidies the spaces in names, and a frame's keeps them.
+        tidied = {" ".join(name.split()): column for name, column in by_name.items()}
+        by_name = {
+            c.column: tidied[key] for c in codes if (key := " ".join(c.column.split())) in tidied
+        } | by_name
         if missing := [code.column for code in codes if code.column not in by_name]:
             raise InputError(f"the table lacks columns that the model needs: {listing(missing)}")
         rows = len(columns[0].codes)
