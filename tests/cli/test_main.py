@@ -71,7 +71,7 @@ def test_query_a_function_of_200_inputs(run, tmp_path):
 def test_query_a_command_with_no_shell(run, tmp_path, separator):
     (tmp_path / "my box.py").write_text(
         "import sys\nassert sys.argv[1:] == ['$(touch x);', '*']\n"
-        f"for line in sys.stdin: print(2 * int(line[0]) + int(line.split({separator or None!r})[-1].strip()[-1]))\n"
+        f"for line in sys.stdin: print(2 * int(line[0]) + int(line[{4 + 4 * len(separator)}]))\n"
     )
     command = f"{PYTHON} 'my box.py' '$(touch x);' *"
     _, out, _ = run("query", "--command", command, "--names", *"abcde", "--separator", separator, "--json")

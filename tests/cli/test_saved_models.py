@@ -80,7 +80,6 @@ def test_mistakes_lose_nothing(run, folder, arguments, cause):
 
 
 def test_the_plots_show_the_models_numbers(folder):
-    pyplot.switch_backend("agg")
     model = wl.load(folder / "model.json")
     terms = model.spectrum.select(model.spectrum.degrees > 0)
     assert [bar.get_width() for bar in wl.plots.top_terms(model, 4).patches] == pytest.approx(

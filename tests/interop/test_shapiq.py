@@ -66,7 +66,6 @@ def test_effects_that_uniform_points_never_see(rng):
 
 
 def test_in_an_explainer_and_its_plots(rng):
-    pyplot.switch_backend("agg")
     background, point = np.zeros((5, 12)), rng.uniform(1, 2, 12)
     explainer = shapiq.TabularExplainer(
         lambda X: X[:, 0] * X[:, 1] + X[:, 2],

@@ -44,7 +44,7 @@ def _tree(tree: DecisionTree) -> Iterator[str]:
     while stack:
         number, node = stack.pop()
         if not isinstance(node, Split):
-            yield f"n{number} {_label(f'{node:g}', shape='box')}"
+            yield f"n{number} {_label(tree.value_text(node), shape='box')}"
             continue
         yield f"n{number} {_label(' XOR '.join(input_name(i, tree.names) for i in node.test))}"
         for answer, child in (("no", node.off), ("yes", node.on)):
@@ -59,7 +59,7 @@ def _circuit(circuit: Circuit) -> Iterator[str]:
         yield f"n{wire} {_label(gate.kind.upper(), shape='box')}"
         for source, bit in gate.literals:
             yield f"n{source} -> n{wire} {'' if bit else _label('not', style='dashed')}"
-    yield f"out {_label(f'{circuit.levels[1]:g} if true, else {circuit.levels[0]:g}', shape='plain')}"
+    yield f"out {_label(f'{circuit.value_text(circuit.levels[1])} if true, else {circuit.value_text(circuit.levels[0])}', shape='plain')}"
     yield f"n{circuit.n + circuit.n_gates - 1} -> out;"
 
 

@@ -110,7 +110,9 @@ class Circuit(Rule):
             ]
             text = f" {gate.kind.upper()} ".join(parts) or str(gate.kind == "and").lower()
             if wire == self.n + len(self.gates) - 1:
-                lines.insert(0, f"{self.levels[1]:g} if {text}, else {self.levels[0]:g}")
+                lines.insert(
+                    0, f"{self.value_text(self.levels[1])} if {text}, else {self.value_text(self.levels[0])}"
+                )
             elif all(source < self.n for source, _ in gate.literals):
                 texts[wire] = f"({text})"
             else:

@@ -87,8 +87,11 @@ class DNF(Rule):
 
     def rule(self) -> list[str]:
         texts = [" AND ".join(self._literal(*literal) for literal in term) or "true" for term in self.terms]
-        lines = [f"or {text}" if k else f"{self.levels[1]:g} if {text}" for k, text in enumerate(texts)]
-        return [*lines, f"{'else ' * bool(lines)}{self.levels[0]:g}"]
+        lines = [
+            f"or {text}" if k else f"{self.value_text(self.levels[1])} if {text}"
+            for k, text in enumerate(texts)
+        ]
+        return [*lines, f"{'else ' * bool(lines)}{self.value_text(self.levels[0])}"]
 
 
 def disjunction(columns: np.ndarray, terms: Iterable[Term]) -> np.ndarray:

@@ -115,18 +115,20 @@ class Junta(Rule):
                 if term
             ]
             more = f" XOR {len(parts) - 200:,} more" * (len(parts) > 200)
-            return [f"{on:g} if {' XOR '.join(parts[:200]) or 'false'}{more}, else {off:g}"]
+            return [
+                f"{self.value_text(on)} if {' XOR '.join(parts[:200]) or 'false'}{more}, else {self.value_text(off)}"
+            ]
         assert self.table is not None
         values, counts = np.unique(self.table, return_counts=True)
         usual = values[counts.argmax()]
         cells = np.flatnonzero(self.table != usual) if counts.max() > 1 else np.arange(len(self.table))
         lines = [f"by the bits of {listing(names, MOST_TABLE_INPUTS)}:"] * bool(names)
         lines += [
-            f"{f'{cell:0{len(names)}b}'[::-1] * bool(names)} -> {self.table[cell]:g}"
+            f"{f'{cell:0{len(names)}b}'[::-1] * bool(names)} -> {self.value_text(self.table[cell])}"
             for cell in cells[:_MOST_LINES]
         ]
         lines += [f"and {counted(len(cells) - _MOST_LINES, 'more row')}"] * (len(cells) > _MOST_LINES)
-        return lines + [f"any other -> {usual:g}"] * (len(cells) < len(self.table))
+        return lines + [f"any other -> {self.value_text(usual)}"] * (len(cells) < len(self.table))
 
 
 def without_idle_inputs(table: np.ndarray, inputs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -2,7 +2,7 @@
 
 import copy
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Self
 
 import numpy as np
@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from walshlearn.functions.bits import Bits, as_points
 from walshlearn.functions.spectrum import Spectrum
-from walshlearn.functions.text import counted, input_name
+from walshlearn.functions.text import counted, input_name, printable
 
 MOST_TABLE_INPUTS = 22
 
@@ -20,6 +20,7 @@ class Rule(ABC):
 
     n: int
     names: Sequence[str] | None = None
+    _labels: Mapping[float, str] = {}
 
     @property
     @abstractmethod
@@ -58,11 +59,14 @@ class Rule(ABC):
         ]
         return Spectrum.from_truth_table(np.concatenate(parts)).embed(inputs, self.n).named(self.names)
 
-    def named(self, names: Sequence[str] | None) -> Self:
-        """The same function, printed with these names."""
+    def named(self, names: Sequence[str] | None, labels: Mapping[float, str] | None = None) -> Self:
+        """The same function, printed with these names for its inputs and these labels for its values."""
         renamed = copy.copy(self)
-        object.__setattr__(renamed, "names", names)
+        renamed.names, renamed._labels = names, labels or {}
         return renamed
+
+    def value_text(self, value: float) -> str:
+        return printable(self._labels.get(value, f"{value:g}"))
 
     def _literal(self, index: int, bit: int) -> str:
         return "NOT " * (not bit) + input_name(index, self.names)

@@ -35,4 +35,7 @@ class Threshold(Rule):
 
     def rule(self) -> list[str]:
         terms = repr(self.votes.named(self.names)).splitlines()[1:]
-        return [f"{self.levels[1]:g} if this sum is positive, else {self.levels[0]:g}", *terms]
+        return [
+            f"{self.value_text(self.levels[1])} if this sum is positive, else {self.value_text(self.levels[0])}",
+            *terms,
+        ]

@@ -129,7 +129,7 @@ class DecisionTree(Rule):
     def rule(self) -> list[str]:
         def lines(node: Node) -> list[str]:
             if not isinstance(node, Split):
-                return [f"{node:g}"]
+                return [f"{self.value_text(node)}"]
             test = " XOR ".join(input_name(i, self.names) for i in node.test)
             return [*branch(f"if {test}:", lines(node.on)), *branch("else:", lines(node.off))]
 

@@ -134,7 +134,10 @@ class FourierClassifier(ClassifierMixin, _FourierEstimator):
         seed = int(generator(self.random_state).integers(1 << 62))
         if len(self.classes_) == 2:
             model = self._learn(points, np.where(labels, 1, -1), weights, seed)
-            self.models_ = [replace(model, target=replace(model.target, labels=self.classes_, signed=True))]
+            target = Target(np.array(self.classes_.tolist()), signed=True)
+            self.models_ = [
+                replace(model, fit=model.fit.labelled(self.encoding_.names, target), target=target)
+            ]
         else:
             self.models_ = [
                 self._learn(points, np.where(labels == k, 1, -1), weights, seed)

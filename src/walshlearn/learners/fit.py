@@ -1,6 +1,6 @@
 """What a learner returns."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -15,6 +15,7 @@ from walshlearn.functions.rule import Rule
 from walshlearn.functions.spectrum import Spectrum
 from walshlearn.functions.tree import DecisionTree
 from walshlearn.sources.examples import Examples
+from walshlearn.sources.target import Target
 
 Hypothesis = Spectrum | Rule
 
@@ -46,6 +47,13 @@ class Fit:
             if exact is None
             else exact
         )
+
+    def labelled(self, names: Sequence[str] | None, target: Target) -> "Fit":
+        """The fit as it goes into a model: printing in the user's terms, and with no search attached."""
+        if isinstance(self.hypothesis, Spectrum) or target.labels is None:
+            return replace(self, hypothesis=self.hypothesis.named(names), refit=None)
+        labels = dict(zip(target.levels, map(str, target.labels)))
+        return replace(self, hypothesis=self.hypothesis.named(names, labels), refit=None)
 
     def __call__(self, points: Bits) -> np.ndarray:
         """The expected value of the target."""

@@ -70,9 +70,8 @@ def _follow(
         if proposal.fit.exact:
             return whole_cube(proposal.fit), True
         if proposal.settled:
-            return _check(
-                proposal.fit, pool, min(reserve, max(100, len(pool) // 25) * (1 + 4 * two_valued)), rng
-            ), True
+            size = min(reserve, max(100, len(pool) // 25) * (1 + 4 * two_valued))
+            return _check(trail, pool, size, rng), True
         if proposal.error < 1e-9:
             # A wrong term shows at every point, but a wrong label may be rare.
             size = 400 if two_valued or not proposal.fit.hypothesis.variables else 50

@@ -184,10 +184,11 @@ def _read_body(body: dict[str, Any]) -> tuple[Fit, Encoding, Target, Report]:
             report, agreement=Agreement(agreement["low"], agreement["high"], _frozen(agreement["counts"]))
         )
 
-    hypothesis, errors = _read_hypothesis(body["hypothesis"], n).named(names), body["standard_errors"]
+    hypothesis, errors = _read_hypothesis(body["hypothesis"], n), body["standard_errors"]
     link = body["link"] and _untagged(body["link"], Link)
     if link:
         _numbers(list(asdict(link).values()), len(fields(link)))
     errors = None if errors is None else _numbers(errors, len(body["hypothesis"]["sets"]))
     fit = Fit(hypothesis, report.method, link, errors, exact=report.status == "exact")
-    return fit, encoding, Target(labels, target["name"], bool(target["signed"])), report
+    target = Target(labels, target["name"], bool(target["signed"]))
+    return fit.labelled(names, target), encoding, target, report

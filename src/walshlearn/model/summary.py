@@ -165,7 +165,7 @@ def _facts(model: Parts) -> list[tuple[str, str]]:
     if model.link is not None:
         facts.append(("Link", f"the prediction is {model.link}"))
     if target.labels is not None and (target.labels.dtype.kind == "U" or target.signed):
-        facts.append(("Labels", "{} is -1 and {} is +1".format(*map(printable, target.labels))))
+        facts.append(("Labels", "in the terms, {} is -1 and {} is +1".format(*map(printable, target.labels))))
     return facts
 
 

@@ -66,9 +66,4 @@ def judge(
         checked.history,
         score.agreement,
     )
-    return Model(
-        replace(fit, hypothesis=fit.hypothesis.named(seen.names), refit=None),
-        seen.encoding,
-        seen.target,
-        report,
-    )
+    return Model(fit.labelled(seen.names, seen.target), seen.encoding, seen.target, report)

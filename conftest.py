@@ -1,9 +1,11 @@
+import os
 from pathlib import Path
 
 import numpy as np
 import pytest
 from hypothesis import settings
 
+os.environ["MPLBACKEND"] = "agg"
 settings.register_profile("quick", max_examples=40, deadline=None, derandomize=True, database=None)
 settings.load_profile("quick")
 
@@ -18,6 +20,13 @@ def data(request):
     if folder is None:
         pytest.skip("needs public data: pass --data=FOLDER")
     return request.config.invocation_params.dir / folder
+
+
+@pytest.fixture(autouse=True)
+def scratch_folder_for_docs(request):
+    """The manual's examples write files."""
+    if isinstance(request.node, pytest.DoctestItem):
+        request.getfixturevalue("monkeypatch").chdir(request.getfixturevalue("tmp_path"))
 
 
 @pytest.fixture
