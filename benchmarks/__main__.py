@@ -22,14 +22,10 @@ def main():
         os.environ.pop(setting, None)
 
     workloads = [
-        (suite, workload)
-        for suite in SUITES
-        for workload in importlib.import_module(f"benchmarks.{suite}").WORKLOADS
+        (suite, workload) for suite in SUITES for workload in importlib.import_module(f"benchmarks.{suite}").WORKLOADS
     ]
     if unknown := set(options.names) - {*SUITES, *(workload.__name__ for _, workload in workloads)}:
-        parser.error(
-            f"unknown: {', '.join(unknown)}; the workloads are {', '.join(w.__name__ for _, w in workloads)}"
-        )
+        parser.error(f"unknown: {', '.join(unknown)}; the workloads are {', '.join(w.__name__ for _, w in workloads)}")
     print(f"{'workload':<58}{'walshlearn':>22}{'peer':>30}{'ratio':>8}")
     for suite, workload in workloads:
         if not options.names or {suite, workload.__name__} & set(options.names):

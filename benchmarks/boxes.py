@@ -21,8 +21,7 @@ def in_float32(truth, rng):
 def with_coefficients(choose):
     def variant(truth, rng):
         return as_is(
-            wl.Spectrum({inputs: choose(value, rng) for inputs, value in truth.to_dict().items()}, truth.n),
-            rng,
+            wl.Spectrum({inputs: choose(value, rng) for inputs, value in truth.to_dict().items()}, truth.n), rng
         )
 
     return variant
@@ -123,9 +122,7 @@ def heavy_coefficients(options):
     trio = [wl.Spectrum({tuple(np.flatnonzero(rng.integers(0, 2, 100))): 1}, 100) for _ in range(3)]
     box = Counted(lambda X: np.sign(sum(parity(X) for parity in trio)))
     found, time = timed(wl.goldreich_levin, wl.Oracle(box, 100), 0.1, 0.05, random_state=rng)
-    yield Row(
-        f"Goldreich-Levin, n=100, γ=0.1: {len(found)} of 4 sets, {seconds(time)}", f"{box.rows:,} queries"
-    )
+    yield Row(f"Goldreich-Levin, n=100, γ=0.1: {len(found)} of 4 sets, {seconds(time)}", f"{box.rows:,} queries")
 
 
 def games(options):
@@ -135,19 +132,16 @@ def games(options):
         truth = game(masks)
         for budget in (1000, 4000, 16_000):
             runs = [
-                timed(wl.learn, wl.Oracle(game, 60), budget=budget, random_state=seed)
-                for seed in options.seeds[:3]
+                timed(wl.learn, wl.Oracle(game, 60), budget=budget, random_state=seed) for seed in options.seeds[:3]
             ]
             errors = [np.mean((model.predict(masks) - truth) ** 2) / truth.var() for model, _ in runs]
             error = max(errors)
             row = Row(
-                f"{name} game, {budget:,} queries ({seconds(max(time for _, time in runs))})",
-                f"R² {1 - error:.3f}",
+                f"{name} game, {budget:,} queries ({seconds(max(time for _, time in runs))})", f"R² {1 - error:.3f}"
             )
             if options.peers:
                 theirs = (
-                    np.mean((peers.proxy_spex(game, 60, budget, options.first_seed)(masks) - truth) ** 2)
-                    / truth.var()
+                    np.mean((peers.proxy_spex(game, 60, budget, options.first_seed)(masks) - truth) ** 2) / truth.var()
                 )
                 row.peer, row.ratio = f"ProxySPEX {1 - theirs:.3f}", theirs / error
             yield row
@@ -161,10 +155,7 @@ def coverage(options):
             rng = np.random.default_rng(seed)
             inner, X = sparse_polynomial(24, 12, rng, 2) * 0.25, rng.integers(0, 2, (100_000, 24), np.uint8)
             model = wl.learn(
-                wl.Oracle(lambda X, f=inner, g=shape: g(f(X)), 24),
-                budget=500,
-                max_degree=2,
-                random_state=seed,
+                wl.Oracle(lambda X, f=inner, g=shape: g(f(X)), 24), budget=500, max_degree=2, random_state=seed
             )
             y, predicted = shape(inner(X)), model.predict(X)
             error = np.mean(predicted != y) if shape is np.sign else np.mean((predicted - y) ** 2) / y.var()

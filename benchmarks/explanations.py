@@ -23,15 +23,12 @@ def approximators(index, n, seed):
     else:
         yield "KernelSHAP", lambda: peers.KernelSHAP(pairing_trick=True, **common)
         yield from (
-            (name, lambda name=name: getattr(peers, name)(**common))
-            for name in ("LeverageSHAP", "OddSHAP", "SVARM")
+            (name, lambda name=name: getattr(peers, name)(**common)) for name in ("LeverageSHAP", "OddSHAP", "SVARM")
         )
         yield "kADDSHAP", lambda: peers.kADDSHAP(max_order=2, pairing_trick=True, **common)
         names, common = ["RegressionMSR"], common
     yield from (
-        (name, lambda name=name: getattr(peers, name)(index=index, **common))
-        for name in names
-        if hasattr(peers, name)
+        (name, lambda name=name: getattr(peers, name)(index=index, **common)) for name in names if hasattr(peers, name)
     )
 
 
@@ -39,9 +36,7 @@ def compare(name, game, truth, budget, options):
     """Each figure is the mean over the seeds."""
     for index, order in ORDERS.items():
         exact = truth.interactions("SII" if index == "SV" else index, order)
-        sets = [(i,) for i in range(truth.n)] + [
-            (i, j) for j in range(truth.n * (order > 1)) for i in range(j)
-        ]
+        sets = [(i,) for i in range(truth.n)] + [(i, j) for j in range(truth.n * (order > 1)) for i in range(j)]
 
         def error(build, exact=exact, sets=sets):
             values = build().approximate(budget, game)
@@ -60,10 +55,7 @@ def compare(name, game, truth, budget, options):
                     theirs.setdefault(peer, []).append(error(build))
         if theirs:
             best = min(theirs, key=lambda peer: np.mean(theirs[peer]))
-            row.peer, row.ratio = (
-                f"{best.split(',')[0]} {np.mean(theirs[best]):.3g}",
-                np.mean(theirs[best]) / ours,
-            )
+            row.peer, row.ratio = (f"{best.split(',')[0]} {np.mean(theirs[best]):.3g}", np.mean(theirs[best]) / ours)
         yield row
 
 
@@ -73,10 +65,7 @@ def tabulated_games(options):
         places, table = 1 << np.arange(data["X"].shape[1]), np.empty(len(data["y"]))
         table[data["X"] @ places] = data["y"]
         for share in (0.01, 0.05):
-            game, truth = (
-                (lambda X, t=table, p=places: t[np.atleast_2d(X) @ p]),
-                wl.Spectrum.from_truth_table(table),
-            )
+            game, truth = ((lambda X, t=table, p=places: t[np.atleast_2d(X) @ p]), wl.Spectrum.from_truth_table(table))
             yield from compare(path.stem[2:], game, truth, round(share * len(table)), options)
 
 
@@ -90,10 +79,7 @@ def large_spectrum(options):
     rng = np.random.default_rng(options.first_seed)
     terms = {tuple(set(rng.integers(10_000, size=rng.integers(1, 9)).tolist())): 1.0 for _ in range(110_000)}
     spectrum = wl.Spectrum(terms, 10_000)
-    yield Row(
-        f"Shapley values of {len(spectrum):,} terms on 10,000 inputs",
-        seconds(timed(spectrum.shapley_values)[1]),
-    )
+    yield Row(f"Shapley values of {len(spectrum):,} terms on 10,000 inputs", seconds(timed(spectrum.shapley_values)[1]))
 
 
 WORKLOADS = [tabulated_games, tree_game, large_spectrum]

@@ -25,21 +25,9 @@ JUNTAS = [
     ("parity of 40", 100, 40, parity, 0),
     ("parity of 6, 10% flipped", 100, 6, parity, 0.1),
     ("parity of 6, 30% flipped", 100, 6, parity, 0.3),
-    (
-        "parity of 4 XOR majority of 3",
-        100,
-        7,
-        lambda Z, rng: (Z[:, :4].sum(axis=1) + Z[:, 4:].sum(axis=1) // 2) % 2,
-        0,
-    ),
+    ("parity of 4 XOR majority of 3", 100, 7, lambda Z, rng: (Z[:, :4].sum(axis=1) + Z[:, 4:].sum(axis=1) // 2) % 2, 0),
     ("random table on 8", 100, 8, random_table, 0),
-    (
-        "parity of 12 XOR AND of 2",
-        100,
-        14,
-        lambda Z, rng: (Z[:, :12].sum(axis=1) + Z[:, 12] * Z[:, 13]) % 2,
-        0,
-    ),
+    ("parity of 12 XOR AND of 2", 100, 14, lambda Z, rng: (Z[:, :12].sum(axis=1) + Z[:, 12] * Z[:, 13]) % 2, 0),
     ("three inputs equal", 100, 3, lambda Z, rng: Z.sum(axis=1) % 3 == 0, 0),
     ("sum of 9 is a multiple of 3", 100, 9, lambda Z, rng: Z.sum(axis=1) % 3 == 0, 0),
     ("n=1,000: parity of 4, 10% flipped", 1000, 4, parity, 0.1),
@@ -63,9 +51,7 @@ def from_examples(options):
         runs = []
         for seed in options.seeds:
             X, y, inputs = draw(seed, *shape)
-            model, time = timed(
-                lambda X=X, y=y, seed=seed: wl.learn_junta(wl.Examples(X, y), random_state=seed)
-            )
+            model, time = timed(lambda X=X, y=y, seed=seed: wl.learn_junta(wl.Examples(X, y), random_state=seed))
             runs.append((model.hypothesis.variables == inputs, time))
         exact, times = np.array(runs).T
         row = Row(f"{name} ({exact.sum():.0f}/{len(runs)} exact)", seconds(ninth_best(times)))
@@ -102,9 +88,7 @@ def exponents(options):
         for n in sizes:
             examples = (wl.Examples(*draw(seed, n, 6, rule, 0, 25_000)[:2]) for seed in options.seeds)
             times.append(
-                np.median(
-                    [timed(wl.learn_junta, e, method=method, n_jobs=1, random_state=0)[1] for e in examples]
-                )
+                np.median([timed(wl.learn_junta, e, method=method, n_jobs=1, random_state=0)[1] for e in examples])
             )
             yield Row(f"{method}, n={n}", seconds(times[-1]))
         yield Row(

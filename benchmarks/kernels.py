@@ -54,10 +54,7 @@ def transform(options):
         for shape in [(256, 1 << 10), (16, 1 << 14), (1 << 16,), (1 << 18,), (1 << 20,), (1 << 24,)]:
             values = np.zeros(shape, dtype)  # Zeros cannot overflow, however often they are transformed.
             values[...] = 0
-            ours, peer = (
-                partial(wl.wht, values, inplace=True, n_jobs=1),
-                partial(fht_cpu.fht, values, num_threads=1),
-            )
+            ours, peer = (partial(wl.wht, values, inplace=True, n_jobs=1), partial(fht_cpu.fht, values, num_threads=1))
             size = f"{shape[0]} × " * (len(shape) > 1) + f"2^{shape[-1].bit_length() - 1}"
             yield race(f"transform: {size}, {dtype.__name__}", ours, "fht-cpu", peer, rounds=30)
 

@@ -27,10 +27,7 @@ def qsft_queries(recovery, seeds):
         np.random.seed(seed)  # noqa: NPY002  The peer draws from the global state.
         sizes = {"b": bits, "num_subsample": hashes, "num_repeat": 1}
         plan = {"query_method": "complex", "subsampling_method": "qsft", "t": recovery.degree}
-        plan |= {
-            "delays_method_source": "joint-coded" if coded else "identity",
-            "delays_method_channel": "identity",
-        }
+        plan |= {"delays_method_source": "joint-coded" if coded else "identity", "delays_method_channel": "identity"}
         with contextlib.redirect_stdout(io.StringIO()), warnings.catch_warnings(action="ignore"):
             signal = SubsampledSignal(func=box, n=recovery.n, q=2, query_args=plan | sizes)
             source = "coded" if coded else "identity"
@@ -38,9 +35,7 @@ def qsft_queries(recovery, seeds):
         large = {tuple(np.flatnonzero(key).tolist()) for key, value in found.items() if abs(value) > 0.25}
         return large == set(truth), box.rows
 
-    for _, bits, hashes in sorted(
-        (hashes << bits, bits, hashes) for bits in range(4, 10) for hashes in (2, 3)
-    ):
+    for _, bits, hashes in sorted((hashes << bits, bits, hashes) for bits in range(4, 10) for hashes in (2, 3)):
         successes, rows = zip(*(attempt(seed, bits, hashes) for seed in seeds))
         if 2 * sum(successes) > len(seeds):
             return max(rows)

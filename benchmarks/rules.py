@@ -40,9 +40,7 @@ def compare(name, family, learner, count, queries, peers, options):
     def problem(seed):
         rng = np.random.default_rng(seed)
         target = family(random_state=rng)
-        return target, *np.split(
-            rng.integers(0, 2, (min(count, 50_000) + 50_000, target.n), np.uint8), [-50_000]
-        )
+        return target, *np.split(rng.integers(0, 2, (min(count, 50_000) + 50_000, target.n), np.uint8), [-50_000])
 
     runs = []
     for seed in options.seeds:
@@ -53,15 +51,11 @@ def compare(name, family, learner, count, queries, peers, options):
         runs.append((np.mean(model.predict(fresh) != target(fresh)), size, time, model.report.n_queries))
     error, size, time, asked = map(ninth_best, np.array(runs).T)
     ours = f"{error:.2%}" + f", size {size:.0f}" * bool(size)
-    yield Row(
-        f"{name}, {f'{asked:,.0f} queries' if queries else f'{count:,} examples'} ({seconds(time)})", ours
-    )
+    yield Row(f"{name}, {f'{asked:,.0f} queries' if queries else f'{count:,} examples'} ({seconds(time)})", ours)
     for peer in peers if options.peers else ():
         with warnings.catch_warnings(action="ignore"):
             problems = map(problem, options.seeds[:3])
-            theirs = np.median(
-                [np.mean(peer(X, f(X)).predict(fresh) != f(fresh)) for f, X, fresh in problems]
-            )
+            theirs = np.median([np.mean(peer(X, f(X)).predict(fresh) != f(fresh)) for f, X, fresh in problems])
         yield Row("", "", f"{peer.__name__} {theirs:.2%}", theirs / error if error else None)
 
 
@@ -91,13 +85,7 @@ def named_methods(options):
         ("DNF of 12 terms of 4, n=30", partial(families.random_dnf, 30, 12, 4), wl.learn_dnf, "cover", 5000),
         ("depth 3, n=30", partial(families.random_circuit, 30, [2, 4, 3]), wl.learn_ac0, "lmn", 40_000),
         ("tree of 24 leaves, n=70", partial(families.random_tree, 70, 24, 6), wl.learn_tree, "km", None),
-        (
-            "parity tree of 16, n=70",
-            partial(families.random_tree, 70, 16, 5, parities=True),
-            wl.learn_tree,
-            "km",
-            None,
-        ),
+        ("parity tree of 16, n=70", partial(families.random_tree, 70, 16, 5, parities=True), wl.learn_tree, "km", None),
         ("DNF of 8 terms of 4, n=70", partial(families.random_dnf, 70, 8, 4), wl.learn_dnf, "mansour", None),
         ("DNF of 8 terms of 4, n=70", partial(families.random_dnf, 70, 8, 4), wl.learn_dnf, "sieve", None),
     ]:

@@ -24,9 +24,7 @@ def real_tables(options):
         X, y = table["X"], table["y"]
         for seed in range(3):  # The splits that the baselines were measured on.
             train, test = np.split(np.random.default_rng(seed).permutation(len(y)), [m])
-            model, time = timed(
-                wl.learn, wl.Examples(X[train], y[train]), random_state=options.first_seed + seed
-            )
+            model, time = timed(wl.learn, wl.Examples(X[train], y[train]), random_state=options.first_seed + seed)
             errors.append(np.mean((model.predict(X[test]) - y[test]) ** 2) / y[test].var())
             terms.append(len(model.spectrum))
             times.append(time)
@@ -67,9 +65,7 @@ def large_tables(options):
         model, time = timed(lambda X=X, y=y: wl.learn(wl.Examples(X, y), random_state=0))
         found = len(set(truth) & set(model.spectrum))
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
-        yield Row(
-            f"{m:,} noisy rows of {n:,} inputs: {found} of {k} terms found", f"{seconds(time)}, {peak:.1f} GB"
-        )
+        yield Row(f"{m:,} noisy rows of {n:,} inputs: {found} of {k} terms found", f"{seconds(time)}, {peak:.1f} GB")
 
 
 WORKLOADS = [real_tables, classification, large_tables]

@@ -13,9 +13,7 @@ def sparse_polynomial(n, k, rng, degree=4):
     terms = {}
     while len(terms) < k:
         size = rng.binomial(n, 0.5) if degree is None else rng.integers(1, degree + 1)
-        terms[tuple(np.sort(rng.choice(n, size, replace=False)))] = rng.uniform(0.5, 1.5) * rng.choice(
-            [-1, 1]
-        )
+        terms[tuple(np.sort(rng.choice(n, size, replace=False)))] = rng.uniform(0.5, 1.5) * rng.choice([-1, 1])
     return wl.Spectrum(terms, n)
 
 

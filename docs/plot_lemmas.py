@@ -39,9 +39,7 @@ def main():
     }
     influences = {name: list(map(lemmas.total_influence, row)) for name, row in by_width.items()}
     draw(axes[2], "Total influence of a DNF", "width w", w, influences, 2 * w, log=False)
-    norms = {
-        name: [lemmas.weighted_l1_norm(f, 1 / (20 * f.width)) for f in row] for name, row in by_width.items()
-    }
+    norms = {name: [lemmas.weighted_l1_norm(f, 1 / (20 * f.width)) for f in row] for name, row in by_width.items()}
     draw(axes[3], "Weighted L1 norm of a DNF", "width w", w, norms, 2, log=False)
 
     t = np.arange(15)
@@ -49,14 +47,7 @@ def main():
     draw(axes[4], "Tail of a DNF, w = 3 (the bound starts at 300)", "degree t", t, tails, 1)
     circuit = families.random_circuit(18, [3, 8, 3], 0)
     tails = {"random circuit": [lemmas.tail_weight(circuit, degree) for degree in t]}
-    draw(
-        axes[5],
-        "Tail of a circuit of depth 3",
-        "degree t",
-        t,
-        tails,
-        2 * circuit.n_gates * 2 ** (-np.cbrt(t) / 20),
-    )
+    draw(axes[5], "Tail of a circuit of depth 3", "degree t", t, tails, 2 * circuit.n_gates * 2 ** (-np.cbrt(t) / 20))
     figure.savefig(Path(__file__).with_name("lemmas.png"), dpi=80)
 
 

@@ -25,9 +25,9 @@ def test_shell_examples(page, tmp_path, monkeypatch, capsys):
         for command, expected in re.findall(r"^\$ walshlearn (.*)\n((?:[^$\n].*\n)*)", block, re.M):
             assert main(shlex.split(command)) == 0
             printed = capsys.readouterr().out
-            assert doctest.OutputChecker().check_output(
-                expected.replace("...\n", "..."), printed, doctest.ELLIPSIS
-            ), printed
+            assert doctest.OutputChecker().check_output(expected.replace("...\n", "..."), printed, doctest.ELLIPSIS), (
+                printed
+            )
 
 
 def test_links_lead_somewhere():
@@ -42,9 +42,7 @@ def test_links_lead_somewhere():
 def test_the_table_of_results_names_real_tests_and_bounds():
     sources = "".join(path.read_text("utf-8") for path in (ROOT / "tests").rglob("test_*.py"))
     rows = [
-        line.split(" | ")
-        for line in (ROOT / "docs/theory.md").read_text("utf-8").splitlines()
-        if line.startswith("| ")
+        line.split(" | ") for line in (ROOT / "docs/theory.md").read_text("utf-8").splitlines() if line.startswith("| ")
     ]
     assert len(rows) > 15
     for row in rows[1:]:

@@ -18,11 +18,7 @@ def decision_list(n):
     return wl.DecisionTree(node, n)
 
 
-TREES = [
-    decision_list(14),
-    families.address(3),
-    *(families.random_tree(16, 40, random_state=s) for s in range(4)),
-]
+TREES = [decision_list(14), families.address(3), *(families.random_tree(16, 40, random_state=s) for s in range(4))]
 PARITY_AS_DNF = wl.DNF([dict(enumerate(row)) for row in cube(4).tolist() if sum(row) % 2], 4)
 DNFS = [PARITY_AS_DNF, families.tribes(3, 5), *(families.random_dnf(16, 12, w, w) for w in (2, 3, 4, 5))]
 
@@ -60,10 +56,7 @@ def test_trees_are_shallow_but_for_a_few_points_and_have_a_small_l1_norm(rng, tr
         cut = tree.truncate(depth)
         assert np.mean(cut(X) != tree(X)) <= epsilon
         assert max(cut.spectrum().degree, lemmas.total_influence(cut)) <= cut.depth <= depth
-        assert (
-            lemmas.tail_weight(tree, bounds.tree_from_examples(tree.n, tree.n_leaves, epsilon).degree)
-            <= epsilon / 2
-        )
+        assert lemmas.tail_weight(tree, bounds.tree_from_examples(tree.n, tree.n_leaves, epsilon).degree) <= epsilon / 2
     assert lemmas.weighted_l1_norm(tree) <= tree.n_leaves
 
 
@@ -101,15 +94,10 @@ def test_bounds_against_their_formulas():
         4 * n_sets / 0.1 * math.log(2 * n_sets / 0.05), rel=0.06
     )
     assert bounds.corrupted_parity(100, 0.15, 0.01).samples == 101 * math.ceil(math.log(10_000) / 0.08)
-    assert (bounds.dnf_width(20, 0.01), bounds.dnf_degree(3, 0.5), bounds.junta_by_mos(100, 8).degree) == (
-        11,
-        300,
-        6,
-    )
+    assert (bounds.dnf_width(20, 0.01), bounds.dnf_degree(3, 0.5), bounds.junta_by_mos(100, 8).degree) == (11, 300, 6)
     assert bounds.ac0(1000, 50, 3, 0.1).degree == 1000
     growth = [
-        math.log2(b(2 * 10**6, 8).work / b(10**6, 8).work)
-        for b in (bounds.junta_by_fourier, bounds.junta_by_mos)
+        math.log2(b(2 * 10**6, 8).work / b(10**6, 8).work) for b in (bounds.junta_by_fourier, bounds.junta_by_mos)
     ]
     assert growth == pytest.approx([8, 6], abs=0.2)
 

@@ -113,9 +113,7 @@ def dnf_by_cover(n: int, size: int, epsilon: float, delta: float = 0.05) -> Boun
     _check(epsilon, delta, n=n)
     width = min(dnf_width(size, epsilon / 4), n)
     n_terms = count_up_to(n, width) << width
-    samples = math.ceil(
-        8 / epsilon * (size * math.log(4 / epsilon) * math.log(n_terms) + math.log(2 / delta))
-    )
+    samples = math.ceil(8 / epsilon * (size * math.log(4 / epsilon) * math.log(n_terms) + math.log(2 / delta)))
     return Bound(width, samples, samples * n_terms)
 
 

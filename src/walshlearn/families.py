@@ -48,9 +48,7 @@ def address(bits: int) -> DecisionTree:
 
     def node(level: int, cell: int) -> tuple:
         return (
-            (bits + cell, 0, 1)
-            if level == bits
-            else (level, node(level + 1, cell), node(level + 1, cell | 1 << level))
+            (bits + cell, 0, 1) if level == bits else (level, node(level + 1, cell), node(level + 1, cell | 1 << level))
         )
 
     return DecisionTree(node(0, 0), bits + (1 << bits))
@@ -79,10 +77,7 @@ def random_tree(
         parent, place, used = open_leaves.pop(rng.integers(len(open_leaves)))
         free = np.setdiff1d(np.arange(n), list(used))
         key = int(rng.choice(free))
-        parent[place] = [
-            np.flatnonzero(rng.integers(0, 2, n)).tolist() if parities else key,
-            *rng.integers(0, 2, 2),
-        ]
+        parent[place] = [np.flatnonzero(rng.integers(0, 2, n)).tolist() if parities else key, *rng.integers(0, 2, 2)]
         open_leaves += [(parent[place], side, used | {key}) for side in (1, 2) if len(used) + 1 < depth]
     return DecisionTree(root[0], n)
 
@@ -104,11 +99,7 @@ def random_circuit(n: int, fan_ins: Sequence[int], random_state: RandomState = N
     gates: list[tuple[str, dict[int, int]]] = []
 
     def add(layers: Sequence[int]) -> int:
-        literals = (
-            {add(layers[1:]): 1 for _ in range(layers[0])}
-            if layers[1:]
-            else _random_literals(n, layers[0], rng)
-        )
+        literals = {add(layers[1:]): 1 for _ in range(layers[0])} if layers[1:] else _random_literals(n, layers[0], rng)
         gates.append(("and" if len(layers) % 2 else "or", literals))
         return n + len(gates) - 1
 

@@ -31,9 +31,7 @@ def truth_table(function: Function, restriction: Mapping[int, int] | None = None
         raise InputError(f"a restriction maps inputs from 0 to {n - 1} to the bits 0 and 1")
     free = np.array([i for i in getattr(function, "variables", range(n)) if i not in restriction], np.intp)
     if len(free) > MOST_TABLE_INPUTS:
-        raise TooLargeError(
-            f"{len(free)} inputs are free, and a table may have {MOST_TABLE_INPUTS}; fix more of them"
-        )
+        raise TooLargeError(f"{len(free)} inputs are free, and a table may have {MOST_TABLE_INPUTS}; fix more of them")
     base = Bits.pack(np.array([[restriction.get(i, 0) for i in range(n)]], np.uint8))
     return function(Bits.cube(len(free)).spread_to(free, n) ^ base)
 
@@ -44,9 +42,7 @@ def tree_depth(function: Function, restriction: Mapping[int, int] | None = None)
     labels, inputs = without_idle_inputs(labels, np.arange(len(labels).bit_length() - 1))
     start = labels.reshape((2,) * len(inputs))
     if start.ndim > MOST_DEPTH_INPUTS:
-        raise TooLargeError(
-            f"the function depends on {start.ndim} inputs, and the limit is {MOST_DEPTH_INPUTS}"
-        )
+        raise TooLargeError(f"the function depends on {start.ndim} inputs, and the limit is {MOST_DEPTH_INPUTS}")
     # Every subcube at once: along each axis, 0 and 1 fix the input and 2 leaves it free.
     low = high = start
     for axis in range(start.ndim):
@@ -74,18 +70,14 @@ def signed_spectrum(function: Function) -> Spectrum:
     if isinstance(function, Spectrum):
         return function
     spectrum = (
-        function.spectrum()
-        if hasattr(function, "spectrum")
-        else Spectrum.from_truth_table(truth_table(function))
+        function.spectrum() if hasattr(function, "spectrum") else Spectrum.from_truth_table(truth_table(function))
     )
     if spectrum is None:
         raise TooLargeError("this function's spectrum is too large to list; restrict or truncate it first")
     levels = getattr(function, "levels", None)
     if levels is None:
         levels = np.unique(
-            [value for _, value in function.leaves()]
-            if hasattr(function, "leaves")
-            else spectrum.to_truth_table()
+            [value for _, value in function.leaves()] if hasattr(function, "leaves") else spectrum.to_truth_table()
         )
     low, high = (min(levels), max(levels)) if len(levels) == 2 else (-1.0, 1.0)
     return (spectrum - (low + high) / 2) * (2 / (high - low)) if high > low else spectrum

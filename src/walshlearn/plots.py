@@ -1,4 +1,4 @@
-"""Matplotlib pictures of a model or a spectrum. Each function draws on `ax`, or on a new figure, and returns the axes."""
+"""Matplotlib pictures of a model or a spectrum. Each draws on `ax`, or on a new figure, and returns the axes."""
 
 import textwrap
 from itertools import combinations
@@ -33,9 +33,7 @@ def top_terms(subject: Parts | Spectrum, count: int = 15, ax: Axes | None = None
     ax.xaxis.set_major_locator(MaxNLocator(5))
     link = getattr(subject, "link", None)
     _name_rows(
-        ax,
-        [_term_label(inputs, spectrum) for inputs in terms],
-        f"coefficient{f' ({link.scale})' if link else ''}",
+        ax, [_term_label(inputs, spectrum) for inputs in terms], f"coefficient{f' ({link.scale})' if link else ''}"
     )
     return ax
 
@@ -59,9 +57,7 @@ def weight_by_degree(subject: Parts | Spectrum, ax: Axes | None = None) -> Axes:
     ax.bar(range(1, len(shares) + 1), shares, color=NEUTRAL)
     ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     ax.yaxis.set_major_formatter(PercentFormatter(1))
-    ax.set(
-        xlabel="inputs in the term", ylabel="share of variance", xlim=(0.4, len(shares) + 0.6), ylim=(0, None)
-    )
+    ax.set(xlabel="inputs in the term", ylabel="share of variance", xlim=(0.4, len(shares) + 0.6), ylim=(0, None))
     return ax
 
 
@@ -71,33 +67,19 @@ def interaction_graph(subject: Parts | Spectrum, count: int = 12, ax: Axes | Non
     influence = dict(zip(*input_shares(spectrum)))
     together = spectrum.select(spectrum.degrees > 1)
     inputs = np.sort((input_shares(together) if len(together) else input_shares(spectrum))[0][:count])
-    members = np.array([(together.sets == i).any(axis=1) for i in inputs], float).reshape(
-        len(inputs), len(together)
-    )
+    members = np.array([(together.sets == i).any(axis=1) for i in inputs], float).reshape(len(inputs), len(together))
     shared = np.triu((members * together.variance_shares()) @ members.T, 1)
     angles = 2 * np.pi * (np.arange(len(inputs)) + 0.5) / max(len(inputs), 1)
     x, y = np.sin(angles), np.cos(angles)
     for pair in combinations(range(len(inputs)), 2):
         if shared[pair] > 0.01 * shared.max():
             strength = shared[pair] / shared.max()
-            ax.plot(
-                x[[*pair]],
-                y[[*pair]],
-                color=POSITIVE,
-                linewidth=0.5 + 5 * strength,
-                alpha=0.25 + 0.6 * strength,
-            )
+            ax.plot(x[[*pair]], y[[*pair]], color=POSITIVE, linewidth=0.5 + 5 * strength, alpha=0.25 + 0.6 * strength)
     ax.scatter(x, y, [20 + 300 * influence[i] / max(influence.values()) for i in inputs], NEUTRAL, zorder=3)
     for i, across, up in zip(inputs, x, y):
         label, side = textwrap.fill(_name(i, spectrum, 34), 18), "left" if across > 0 else "right"
         ax.text(
-            1.16 * across + 0.04 * np.sign(across),
-            1.16 * up,
-            label,
-            ha=side,
-            va="center",
-            fontsize=8,
-            parse_math=False,
+            1.16 * across + 0.04 * np.sign(across), 1.16 * up, label, ha=side, va="center", fontsize=8, parse_math=False
         )
     ax.set(xlim=(-2.2, 2.2), ylim=(-1.4, 1.4), aspect="equal")
     ax.set_axis_off()
@@ -124,9 +106,7 @@ def predicted_against_observed(model: Parts, X: Any = None, y: Any = None, ax: A
     elif agreement is not None:
         counts = np.array(agreement.counts)
         if labels is None:
-            centres = agreement.low + (agreement.high - agreement.low) * (np.arange(len(counts)) + 0.5) / len(
-                counts
-            )
+            centres = agreement.low + (agreement.high - agreement.low) * (np.arange(len(counts)) + 0.5) / len(counts)
             rows, columns = np.nonzero(counts)
             ax.scatter(
                 centres[rows],
@@ -145,9 +125,7 @@ def predicted_against_observed(model: Parts, X: Any = None, y: Any = None, ax: A
         for (across, up), number in np.ndenumerate(counts):
             ax.text(across, up, f"{number:,}", ha="center", va="center")
         for axis in (ax.xaxis, ax.yaxis):
-            axis.set_ticks(
-                [0, 1], [_shortened(input_name(k, labels.tolist()), 16) for k in (0, 1)], parse_math=False
-            )
+            axis.set_ticks([0, 1], [_shortened(input_name(k, labels.tolist()), 16) for k in (0, 1)], parse_math=False)
     ax.set(xlabel="observed", ylabel="predicted")
     return ax
 
@@ -162,12 +140,7 @@ def error_against_queries(model: Parts, ax: Axes | None = None) -> Axes:
     ax.yaxis.set_major_formatter(PercentFormatter(1))
     ax.xaxis.set_major_locator(MaxNLocator(5, integer=True))
     measure = "variance unexplained" if model.target.labels is None else "labels wrong"
-    ax.set(
-        xlabel="queries",
-        ylabel=measure,
-        xlim=(0, 1.05 * queries[-1]),
-        ylim=(0, 1.05 * max(errors.max(), 0.01)),
-    )
+    ax.set(xlabel="queries", ylabel=measure, xlim=(0, 1.05 * queries[-1]), ylim=(0, 1.05 * max(errors.max(), 0.01)))
     return ax
 
 

@@ -48,20 +48,13 @@ def test_fit_prints_for_a_person_and_the_same_each_time(run, table):
 
 def test_fit_prints_json(run, table):
     record = json.loads(run("fit", table, "--json", "--max-terms", "4")[1])
-    assert (record["status"], record["rows"], len(record["inputs"]), len(record["terms"])) == (
-        "approximate",
-        120,
-        8,
-        4,
-    )
+    assert (record["status"], record["rows"], len(record["inputs"]), len(record["terms"])) == ("approximate", 120, 8, 4)
     assert record["error"] < 0.01
     assert [len(term["inputs"]) for term in record["terms"]].count(2) == 1
 
 
 def test_query_a_function_of_200_inputs(run, tmp_path):
-    (tmp_path / "chatty.py").write_text(
-        "def f(X):\n    print('working')\n    return 1.5 * X[:, 199] * X[:, 7]\n"
-    )
+    (tmp_path / "chatty.py").write_text("def f(X):\n    print('working')\n    return 1.5 * X[:, 199] * X[:, 7]\n")
     status, out, _ = run("query", "chatty:f", "-n", "200", "--json")
     record = json.loads(out)
     assert (status, record["status"], record["relevant_inputs"]) == (0, "converged", ["x7", "x199"])
@@ -116,9 +109,7 @@ def test_a_time_out_ends_the_command_and_its_children(run, tmp_path):
     assert "stuck" in err
     child = int((tmp_path / "child").read_text())
     running = [p for p in psutil.process_iter(["status"]) if p.pid == child and p.info["status"] != "zombie"]
-    assert all(
-        p.info["status"] == "zombie" or p.status() == "zombie" for p in psutil.wait_procs(running, 5)[1]
-    )
+    assert all(p.info["status"] == "zombie" or p.status() == "zombie" for p in psutil.wait_procs(running, 5)[1])
 
 
 def test_help_imports_nothing_heavy():

@@ -11,13 +11,7 @@ from reference import bits
 import walshlearn as wl
 from walshlearn.cli.main import main
 
-NAMES = [
-    "=1+1",
-    "<b>x</b>",
-    "</table><script>document.title='x'</script>",
-    "$\\frac{$",
-    "温度 " + "long " * 30,
-]
+NAMES = ["=1+1", "<b>x</b>", "</table><script>document.title='x'</script>", "$\\frac{$", "温度 " + "long " * 30]
 
 
 @pytest.fixture(scope="module")
@@ -25,9 +19,7 @@ def folder(tmp_path_factory):
     folder, rng = tmp_path_factory.mktemp("saved"), np.random.default_rng(0)
     X, mask = bits(rng, 150, 5), rng.choice(["001", "010", "111"], 150)
     table = pd.DataFrame(X, columns=NAMES).assign(mask=mask, kind=rng.choice(["a", "b", "c"], 150))
-    table["<i>y</i>"] = (
-        X @ [1, 2, 3, 4, 5] + 4 * X[:, 2] * X[:, 3] + (mask == "001") + rng.normal(0, 0.1, 150)
-    )
+    table["<i>y</i>"] = X @ [1, 2, 3, 4, 5] + 4 * X[:, 2] * X[:, 3] + (mask == "001") + rng.normal(0, 0.1, 150)
     table.to_csv(folder / "table.csv", index=False)
     assert main(["fit", str(folder / "table.csv"), "--output", str(folder / "model.json")]) == 0
     return folder
@@ -82,9 +74,7 @@ def test_mistakes_lose_nothing(run, folder, arguments, cause):
 def test_the_plots_show_the_models_numbers(folder):
     model = wl.load(folder / "model.json")
     terms = model.spectrum.select(model.spectrum.degrees > 0)
-    assert [bar.get_width() for bar in wl.plots.top_terms(model, 4).patches] == pytest.approx(
-        terms.top(4).coefficients
-    )
+    assert [bar.get_width() for bar in wl.plots.top_terms(model, 4).patches] == pytest.approx(terms.top(4).coefficients)
     assert sum(bar.get_height() for bar in wl.plots.weight_by_degree(model).patches) == pytest.approx(1)
     assert wl.plots.influences(model, 1).patches[0].get_width() == pytest.approx(
         terms.influences().max() / terms.weight_by_degree().sum()
@@ -94,9 +84,7 @@ def test_the_plots_show_the_models_numbers(folder):
     points = wl.plots.predicted_against_observed(model, table, table.iloc[:, -1]).collections[0].get_offsets()
     assert np.array_equal(points, np.column_stack([table.iloc[:, -1], model.predict(table)]))
     box = wl.learn(wl.Oracle(wl.families.majority(21)), budget=400, random_state=0)
-    assert wl.plots.error_against_queries(box).lines[0].get_xydata().tolist() == list(
-        map(list, box.report.history)
-    )
+    assert wl.plots.error_against_queries(box).lines[0].get_xydata().tolist() == list(map(list, box.report.history))
     assert sum(int(text.get_text()) for text in wl.plots.predicted_against_observed(box).texts) == 50
     with pytest.raises(wl.InputError, match="Oracle"):
         wl.plots.error_against_queries(model)

@@ -53,6 +53,8 @@ VARIANTS = {
     "UTF-16": text(separator="\t", end="\r\n").encode("utf-16"),
     "Windows-1252": text().encode("cp1252"),
     "words": text([[WORDS[row[0]][i % 3], *row[1:]] for i, row in enumerate(ROWS)]),
+    "spellings of a level": text().replace("red", "Red", 1).replace("green", "ｇｒｅｅｎ.", 1),
+    "units": text([["-", "-", "-", "-"], *ROWS]),
     "floats for bits": text([[float(row[0]), *row[1:]] for row in ROWS]),
     "totals": text() + "Total,12,,132.12\n",
     "two files joined": text(ROWS[:12]) + text(ROWS[12:]),
@@ -73,6 +75,11 @@ def test_the_clean_file(read):
 @pytest.mark.parametrize("variant", VARIANTS)
 def test_files_as_people_save_them(read, variant):
     assert contents(read(VARIANTS[variant])) == contents(read(text()))
+
+
+def test_genotypes_keep_their_case(read):
+    rows = [[["AAbb", "Aabb", "aabb"][i % 3], i / 3] for i in range(12)]
+    assert len(read(text(rows, ["genotype", "y"])).names) == 3
 
 
 def test_standard_input(read, monkeypatch):
@@ -108,9 +115,7 @@ def test_two_header_rows_with_empty_and_repeated_columns(read):
         [f"'{i:06b}'", f"{i:06b}".replace("0", "K").replace("1", "R"), 7 * i * i, 5000 - i * i, "", i / 7]
         for i in range(64)
     ]
-    content = "\ufeffbinary,amino,counts,counts,,light\n" + text(
-        rows, ["code", "sequence", "red", "blue", "", "red"]
-    )
+    content = "\ufeffbinary,amino,counts,counts,,light\n" + text(rows, ["code", "sequence", "red", "blue", "", "red"])
     examples = read(content, "light red")
     assert examples.names == tuple(f"binary code[{i}]" for i in range(1, 7))
     assert examples.values == pytest.approx(np.arange(64) / 7)
@@ -121,9 +126,7 @@ def test_two_header_rows_with_empty_and_repeated_columns(read):
 def test_mutation_lists_and_their_annotations(read):
     mutations = ["A79V", "L104V", "T28P", "S30R", "K74D"]
     lists = [";".join(m for k, m in enumerate(mutations) if i >> k & 1) or "WT" for i in range(32)]
-    examples = read(
-        text([[cell, i / 3, int(i % 7 == 0)] for i, cell in enumerate(lists)], ["mutant", "y", "imputed"])
-    )
+    examples = read(text([[cell, i / 3, int(i % 7 == 0)] for i, cell in enumerate(lists)], ["mutant", "y", "imputed"]))
     assert examples.names == ("T28P", "S30R", "K74D", "A79V", "L104V")
     assert examples.points.unpack()[3].tolist() == [0, 0, 0, 1, 1]
 
@@ -156,10 +159,7 @@ def test_a_comma_that_reads_both_ways_needs_a_decision(read):
     content = text([[*row[:3], f'"{i + 1},250"'] for i, row in enumerate(ROWS)])
     with pytest.raises(wl.InputError, match="--decimal"):
         read(content, "y")
-    assert (read(content, "y", decimal=".").values[0], read(content, "y", decimal=",").values[0]) == (
-        1250,
-        1.25,
-    )
+    assert (read(content, "y", decimal=".").values[0], read(content, "y", decimal=",").values[0]) == (1250, 1.25)
 
 
 @pytest.mark.parametrize(

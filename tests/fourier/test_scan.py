@@ -40,9 +40,7 @@ def test_many_blocks_past_64_inputs(rng, monkeypatch, labels, n_jobs):
     monkeypatch.setattr(scan, "_SETS_PER_TASK", 1000)
     X, y = bits(rng, 300, 66), LABELS[labels](rng, 300)
     expected = (
-        sample_means(X, y, 3)
-        if n_jobs == 1
-        else wl.estimate_coefficients(wl.Examples(X, y), 3, n_jobs=1).to_dict()
+        sample_means(X, y, 3) if n_jobs == 1 else wl.estimate_coefficients(wl.Examples(X, y), 3, n_jobs=1).to_dict()
     )
     assert wl.estimate_coefficients(wl.Examples(X, y), 3, n_jobs=n_jobs).to_dict() == pytest.approx(expected)
     top = wl.estimate_coefficients(wl.Examples(X, y), 3, top=40, n_jobs=n_jobs)
@@ -67,9 +65,7 @@ def test_tiny_coefficients_are_not_lost_to_screening(rng):
 def test_weights_count_as_repeats(rng):
     X, y, weights = bits(rng, 50, 4), rng.normal(size=50), rng.integers(0, 4, 50)
     expected = sample_means(X.repeat(weights, axis=0), y.repeat(weights), 2)
-    assert wl.estimate_coefficients(wl.Examples(X, y, weights=weights), 2).to_dict() == pytest.approx(
-        expected
-    )
+    assert wl.estimate_coefficients(wl.Examples(X, y, weights=weights), 2).to_dict() == pytest.approx(expected)
 
 
 def test_memory_does_not_follow_the_number_of_sets(rng):

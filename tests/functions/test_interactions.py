@@ -61,9 +61,9 @@ def test_one_wide_parity(degree):
 def test_moebius_coefficients_rebuild_the_function(seed):
     table = np.random.default_rng(seed).normal(size=32)
     effects = wl.Spectrum.from_truth_table(table).moebius()
-    assert effects.baseline + sum(
-        c * cube(5)[:, list(s)].all(axis=1) for s, c in effects.items()
-    ) == pytest.approx(table)
+    assert effects.baseline + sum(c * cube(5)[:, list(s)].all(axis=1) for s, c in effects.items()) == pytest.approx(
+        table
+    )
 
 
 @given(st.integers(0, 999))

@@ -56,9 +56,7 @@ def test_textbook_functions(rng):
     assert np.array_equal(families.majority(101)(X), X.sum(axis=1) > 50)
     assert np.array_equal(families.parity(101)(X), X.sum(axis=1) % 2)
     assert np.array_equal(families.threshold([3, -1, 2], 1.5)(X[:, :3]), X[:, :3] @ [3, -1, 2] > 1.5)
-    assert np.array_equal(
-        families.tribes(4, 25)(X[:, :100]), X[:, :100].reshape(-1, 25, 4).all(axis=2).any(axis=1)
-    )
+    assert np.array_equal(families.tribes(4, 25)(X[:, :100]), X[:, :100].reshape(-1, 25, 4).all(axis=2).any(axis=1))
     assert np.array_equal(families.address(3)(X[:, :11]), X[np.arange(300), 3 + X[:, :3] @ [1, 2, 4]])
     assert families.majority(3).spectrum().to_dict() == {
         (): 0.5,

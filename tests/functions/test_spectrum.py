@@ -17,9 +17,7 @@ def test_truth_tables_against_the_definitions(table):
     assert spectrum.to_dict() == pytest.approx(expected)
     assert spectrum.to_truth_table() == pytest.approx(table)
     assert spectrum(cube(n)) == pytest.approx(table)
-    assert spectrum.influences() == pytest.approx(
-        [np.mean((table - table[index ^ 1 << i]) ** 2) / 4 for i in range(n)]
-    )
+    assert spectrum.influences() == pytest.approx([np.mean((table - table[index ^ 1 << i]) ** 2) / 4 for i in range(n)])
     assert spectrum.weight_by_degree().sum() == pytest.approx(np.mean(table**2))
     assert spectrum.l1_norm() == pytest.approx(sum(map(abs, expected.values())))
     distances = np.bitwise_count(index[:, None] ^ index).astype(int)
@@ -44,13 +42,7 @@ def test_evaluation_and_restriction_at_any_width(rng, n):
 
 def test_reading_terms():
     spectrum = wl.Spectrum({(): 1.0, (3, 0): 0.5, (2,): -4.0, (5,): 0.0}, 100)
-    assert (spectrum[0, 3], spectrum[3, 0], spectrum[()], spectrum[2], spectrum[1, 2, 3]) == (
-        0.5,
-        0.5,
-        1,
-        -4,
-        0,
-    )
+    assert (spectrum[0, 3], spectrum[3, 0], spectrum[()], spectrum[2], spectrum[1, 2, 3]) == (0.5, 0.5, 1, -4, 0)
     assert (len(spectrum), spectrum.degree, spectrum.variables) == (3, 2, (0, 2, 3))
     assert list(spectrum.top(2)) == [(2,), ()]
     assert spectrum.weight_by_degree().tolist() == [1, 16, 0.25]

@@ -8,9 +8,7 @@ import walshlearn as wl
 def by_halving(values):
     for bit in range(values.shape[-1].bit_length() - 1):
         pairs = values.reshape(-1, 2, 1 << bit)
-        values = np.stack([pairs[:, 0] + pairs[:, 1], pairs[:, 0] - pairs[:, 1]], axis=1).reshape(
-            values.shape
-        )
+        values = np.stack([pairs[:, 0] + pairs[:, 1], pairs[:, 0] - pairs[:, 1]], axis=1).reshape(values.shape)
     return values
 
 

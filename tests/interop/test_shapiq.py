@@ -47,9 +47,7 @@ def test_values_add_up_to_the_games_own(index, n, budget):
     assert values.estimation_budget == len(asked) == len(np.unique(asked, axis=0)) <= budget
     none, everyone = box(np.array([[False] * n, [True] * n]))
     assert values.baseline_value == pytest.approx(none)
-    assert sum(value for inputs, value in values.dict_values.items() if inputs) == pytest.approx(
-        everyone - none
-    )
+    assert sum(value for inputs, value in values.dict_values.items() if inputs) == pytest.approx(everyone - none)
 
 
 def test_effects_that_uniform_points_never_see(rng):
@@ -60,9 +58,7 @@ def test_effects_that_uniform_points_never_see(rng):
         return polynomial(terms)(X) + 8.0 * (X.sum(axis=1) >= 19)
 
     values = wl.FourierApproximator(20, index="SV", random_state=0).approximate(600, game)
-    assert values.get_n_order_values(1) == pytest.approx(
-        wl.Spectrum(terms, 20).shapley_values() + 0.4, abs=0.1
-    )
+    assert values.get_n_order_values(1) == pytest.approx(wl.Spectrum(terms, 20).shapley_values() + 0.4, abs=0.1)
 
 
 def test_in_an_explainer_and_its_plots(rng):
@@ -74,9 +70,7 @@ def test_in_an_explainer_and_its_plots(rng):
         imputer="baseline",
     )
     values = explainer.explain(point, budget=120)
-    assert (values[0, 1], values[(2,)], values[3, 4]) == pytest.approx(
-        (point[0] * point[1], point[2], 0), abs=1e-3
-    )
+    assert (values[0, 1], values[(2,)], values[3, 4]) == pytest.approx((point[0] * point[1], point[2], 0), abs=1e-3)
     assert values.plot_waterfall(show=False).get_yticklabels()
     assert values.plot_network(show=False)
     pyplot.close("all")

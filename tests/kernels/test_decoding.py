@@ -27,9 +27,7 @@ def test_signatures_name_small_sets(n, blocks, seed):
     code = SignatureCode(n, rng)
     wanted = [tuple(np.sort(rng.choice(n, size, replace=False))) for size in range(blocks + 1)]
     directions = code.directions(0, blocks * code.block).unpack()
-    sets, found = code.decode(
-        np.array([directions[:, list(inputs)].sum(axis=1) % 2 for inputs in wanted], np.uint8)
-    )
+    sets, found = code.decode(np.array([directions[:, list(inputs)].sum(axis=1) % 2 for inputs in wanted], np.uint8))
     assert found.all()
     assert setlist.to_tuples(sets) == wanted
 

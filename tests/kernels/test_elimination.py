@@ -18,18 +18,14 @@ def span(matrix):
             value ^= other * (value >> pivot & 1)
         if value:
             lowest = (value & -value).bit_length() - 1
-            basis = {pivot: other ^ value * (other >> lowest & 1) for pivot, other in basis.items()} | {
-                lowest: value
-            }
+            basis = {pivot: other ^ value * (other >> lowest & 1) for pivot, other in basis.items()} | {lowest: value}
     return basis
 
 
 @given(SIZES, SIZES, SIZES)
 def test_the_echelon_form_spans_the_same_rows(m, n, rank):
     rng = np.random.default_rng(m + n + rank)
-    matrix = (bits(rng, m, rank).astype(np.float32) @ bits(rng, rank, n) % 2).astype(np.uint8) * (
-        rng.random(n) < 0.9
-    )
+    matrix = (bits(rng, m, rank).astype(np.float32) @ bits(rng, rank, n) % 2).astype(np.uint8) * (rng.random(n) < 0.9)
     strips, pivots = gf2.echelon(Bits.pack(matrix))
     rows = Bits(np.hstack(list(strips)), n).unpack()
     assert span(rows) == span(matrix)

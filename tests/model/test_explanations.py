@@ -13,9 +13,7 @@ def test_behind_a_link_the_scale_is_y_or_is_named(rng, n, scale):
     values = model.interactions("Moebius", 1)
     assert values.scale == scale
     assert f"scale of {scale}," in str(values)
-    assert [values[i] for i in range(n)] == pytest.approx(
-        np.expm1(effects) if scale == "y" else effects, abs=1e-3
-    )
+    assert [values[i] for i in range(n)] == pytest.approx(np.expm1(effects) if scale == "y" else effects, abs=1e-3)
     assert model.maximise().x.tolist() == (effects > 0).tolist()
     assert model.minimise().value == pytest.approx(np.exp(effects[effects < 0].sum()), rel=1e-3)
 

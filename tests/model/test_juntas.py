@@ -75,9 +75,7 @@ def test_parities_with_flipped_labels(rng, learner, size, noise):
     X, inputs = bits(rng, 10_000, 70), tuple(np.sort(rng.choice(70, size, replace=False)))
     truth = np.where(character(X, inputs) > 0, "odd one out", "even")
     model = learner(
-        wl.Examples(
-            X, np.where(rng.random(10_000) < noise, np.where(truth == "even", "odd one out", "even"), truth)
-        ),
+        wl.Examples(X, np.where(rng.random(10_000) < noise, np.where(truth == "even", "odd one out", "even"), truth)),
         random_state=0,
     )
     assert model.hypothesis.variables == inputs
@@ -112,9 +110,7 @@ def test_r_caps_the_inputs(rng):
 
 @pytest.mark.parametrize("learner", [wl.learn_junta, wl.learn_parity])
 def test_failure_says_what_was_ruled_out(rng, learner):
-    model = learner(
-        wl.Examples(bits(rng, 10_000, 100), rng.integers(0, 2, 10_000)), time_limit=1, random_state=0
-    )
+    model = learner(wl.Examples(bits(rng, 10_000, 100), rng.integers(0, 2, 10_000)), time_limit=1, random_state=0)
     assert (model.report.status, model.hypothesis.variables) == ("failed", ())
     assert "ruled out any parity of up to" in model.report.notes[-1]
     assert "time limit" in model.report.notes[-1]

@@ -36,9 +36,7 @@ def test_labels_come_back_as_they_were_given(rng):
 
 def test_a_row_of_ones_is_read_as_it_was_fitted(rng):
     X = bits(rng, 100, 10)
-    assert learn(1 - 2 * X.astype(int), X[:, 2] * 5.0 + X[:, 4]).predict(np.ones((1, 10))) == pytest.approx(
-        [0]
-    )
+    assert learn(1 - 2 * X.astype(int), X[:, 2] * 5.0 + X[:, 4]).predict(np.ones((1, 10))) == pytest.approx([0])
     assert learn(X, X[:, 2] * 5.0 + X[:, 4]).predict(np.ones((1, 10))) == pytest.approx([6])
 
 
@@ -77,11 +75,7 @@ def test_no_cap_on_degree_unless_asked(rng):
 
 def test_max_terms_keeps_the_largest(rng):
     X = bits(rng, 300, 12)
-    assert set(learn(X, polynomial(TERMS)(X) + rng.normal(0, 0.1, 300), max_terms=3).spectrum) == {
-        (),
-        (0,),
-        (1, 4),
-    }
+    assert set(learn(X, polynomial(TERMS)(X) + rng.normal(0, 0.1, 300), max_terms=3).spectrum) == {(), (0,), (1, 4)}
     assert len(learn(cube(8), polynomial(TERMS)(cube(8)), max_terms=2).spectrum) == 2
 
 
@@ -103,18 +97,13 @@ def test_epsilon_decides_the_status(rng):
 
 def test_a_skewed_design(rng):
     """Each of 150 mutations is in about one row of thirty."""
-    X, effects = (
-        (rng.random((2500, 150)) < 1 / 30).astype(np.uint8),
-        rng.normal(size=150) * (rng.random(150) < 0.3),
-    )
+    X, effects = ((rng.random((2500, 150)) < 1 / 30).astype(np.uint8), rng.normal(size=150) * (rng.random(150) < 0.3))
     y = X @ effects
     model = learn(X[:1000], y[:1000] + rng.normal(0, 0.2, 1000))
     assert unexplained(model.predict(X[1000:]), y[1000:]) < 0.02
 
 
-@pytest.mark.parametrize(
-    ("shape", "kind"), [(np.exp, Exponential), (lambda f: np.maximum(f, 0.0), Saturating)]
-)
+@pytest.mark.parametrize(("shape", "kind"), [(np.exp, Exponential), (lambda f: np.maximum(f, 0.0), Saturating)])
 def test_a_link_is_chosen_where_it_helps(rng, shape, kind):
     X = bits(rng, 1250, 16)
     inner = (1.0 - 2 * X) @ rng.normal(0, 0.35, 16)
@@ -156,9 +145,7 @@ def test_replicates_of_a_small_factorial(rng):
 def test_weights_discount_rows(rng):
     X = bits(rng, 400, 12)
     spreads = np.where(np.arange(400) < 100, 0.05, 5.0)
-    model = wl.learn(
-        wl.Examples(X, polynomial(TERMS)(X) + rng.normal(0, spreads), weights=spreads**-2), random_state=0
-    )
+    model = wl.learn(wl.Examples(X, polynomial(TERMS)(X) + rng.normal(0, spreads), weights=spreads**-2), random_state=0)
     assert unexplained(model.predict(X), polynomial(TERMS)(X)) < 0.002
 
 
@@ -175,9 +162,7 @@ def test_columns_that_cannot_be_told_apart(rng):
 def test_a_function_that_is_not_sparse_says_so(rng):
     X = bits(rng, 300, 20)
     signs = 1.0 - 2 * X
-    model = learn(
-        X, np.einsum("ri,ij,rj->r", signs, rng.normal(size=(20, 20)), signs) + rng.normal(0, 2, 300)
-    )
+    model = learn(X, np.einsum("ri,ij,rj->r", signs, rng.normal(size=(20, 20)), signs) + rng.normal(0, 2, 300))
     assert any("not look sparse" in note for note in model.report.notes)
 
 

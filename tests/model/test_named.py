@@ -23,9 +23,7 @@ def test_low_degree_finds_the_weight_below_its_degree(rng, kind):
 
 @pytest.mark.parametrize("kind", ["examples", "oracle"])
 def test_a_parity_above_the_degree_is_failed(rng, kind):
-    model = wl.learn_low_degree(
-        source(kind, lambda X: character(X, (1, 2, 3)), 30, rng), degree=2, random_state=0
-    )
+    model = wl.learn_low_degree(source(kind, lambda X: character(X, (1, 2, 3)), 30, rng), degree=2, random_state=0)
     assert (model.report.status, model.hypothesis.variables) == ("failed", ())
 
 
@@ -47,9 +45,7 @@ def test_low_degree_on_a_whole_cube_truncates_the_spectrum():
 @pytest.mark.parametrize("kind", ["examples", "oracle"])
 def test_known_sets(rng, kind):
     terms = random_terms(rng, 100, 12, (10, 60))
-    model = wl.learn_concentrated(
-        source(kind, polynomial(terms), 100, rng), sets=[*terms, (0,)], random_state=0
-    )
+    model = wl.learn_concentrated(source(kind, polynomial(terms), 100, rng), sets=[*terms, (0,)], random_state=0)
     assert model.spectrum.to_dict() == pytest.approx(terms | {(0,): 0})
     assert model.report.status == "converged"
 

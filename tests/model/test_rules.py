@@ -122,12 +122,7 @@ def test_limits_are_kept(rng):
         (families.random_dnf(40, 5, 4, 9), wl.DNF),
         (
             wl.DecisionTree(
-                (
-                    0,
-                    (1, (2, 0, 1), (2, 1, (3, 0, 1))),
-                    (4, (5, (6, 1, 0), (7, 0, 1)), (8, (9, 1, 0), (10, 0, 1))),
-                ),
-                40,
+                (0, (1, (2, 0, 1), (2, 1, (3, 0, 1))), (4, (5, (6, 1, 0), (7, 0, 1)), (8, (9, 1, 0), (10, 0, 1)))), 40
             ),
             wl.DecisionTree,
         ),
@@ -143,12 +138,7 @@ def test_learn_chooses_the_class(rng, target, kind):
 
 def test_the_class_can_be_named(rng):
     data = examples(families.random_dnf(20, 2, 2, 0), 80, rng)
-    for name, kind in [
-        ("tree", wl.DecisionTree),
-        ("dnf", wl.DNF),
-        ("junta", wl.Junta),
-        ("polynomial", wl.Spectrum),
-    ]:
+    for name, kind in [("tree", wl.DecisionTree), ("dnf", wl.DNF), ("junta", wl.Junta), ("polynomial", wl.Spectrum)]:
         model = wl.learn(data, model_class=name, random_state=0)
         assert (type(model.hypothesis), model.report.status) == (kind, "converged")
 
@@ -166,9 +156,7 @@ LEARNERS = [wl.learn_tree, wl.learn_dnf, wl.learn_ac0]
 def test_constants_noise_and_real_values(rng, learner, queries):
     def run(function):
         X = bits(rng, 600, 30)
-        return learner(
-            wl.Oracle(function, 30, budget=600) if queries else wl.Examples(X, function(X)), random_state=0
-        )
+        return learner(wl.Oracle(function, 30, budget=600) if queries else wl.Examples(X, function(X)), random_state=0)
 
     assert run(lambda X: np.full(len(X), 7)).predict(np.zeros((1, 30))).tolist() == [7]
     noise = run(lambda X: random_function(30, 0)(X) > 0)
@@ -180,18 +168,12 @@ def test_constants_noise_and_real_values(rng, learner, queries):
 @pytest.mark.parametrize("budget", [16, 33, 90, 400])
 @pytest.mark.parametrize(
     ("learner", "method"),
-    [
-        *((learner, "auto") for learner in [*LEARNERS, wl.learn_junta]),
-        (wl.learn_tree, "km"),
-        (wl.learn_dnf, "sieve"),
-    ],
+    [*((learner, "auto") for learner in [*LEARNERS, wl.learn_junta]), (wl.learn_tree, "km"), (wl.learn_dnf, "sieve")],
 )
 def test_no_budget_is_exceeded(learner, method, budget):
     box = Recorded(families.random_dnf(40, 6, 3, 1))
     assert (
-        learner(wl.Oracle(box, 40), method=method, budget=budget, random_state=0).report.n_queries
-        == box.rows
-        <= budget
+        learner(wl.Oracle(box, 40), method=method, budget=budget, random_state=0).report.n_queries == box.rows <= budget
     )
 
 

@@ -46,10 +46,7 @@ def round_trip(model, tmp_path):
     model.save(tmp_path / "model.json")
     loaded = wl.load(tmp_path / "model.json")
     assert (loaded.report, loaded.encoding, str(loaded)) == (model.report, model.encoding, str(model))
-    assert (type(loaded.hypothesis), loaded.standard_errors) == (
-        type(model.hypothesis),
-        model.standard_errors,
-    )
+    assert (type(loaded.hypothesis), loaded.standard_errors) == (type(model.hypothesis), model.standard_errors)
     return loaded
 
 
@@ -109,9 +106,7 @@ def test_spoiled_files(base, tmp_path, spoil, cause):
 
 def test_reformatting_is_harmless(base, tmp_path):
     base.save(path := tmp_path / "model.json")
-    path.write_text(
-        json.dumps(json.loads(path.read_text()), indent=2, ensure_ascii=False), "utf-8-sig", newline="\r\n"
-    )
+    path.write_text(json.dumps(json.loads(path.read_text()), indent=2, ensure_ascii=False), "utf-8-sig", newline="\r\n")
     assert wl.load(path).spectrum.to_dict() == base.spectrum.to_dict()
 
 
@@ -148,14 +143,7 @@ def test_a_failed_save_leaves_the_old_file(base, tmp_path, monkeypatch):
 def test_terms_as_csv_hold_no_formula(base, tmp_path):
     holding(base, wl.Spectrum({(i,): i - 7.5 for i in range(7)}, 7)).export(tmp_path / "terms.csv")
     rows = list(csv.DictReader((tmp_path / "terms.csv").read_text("utf-8").splitlines()))
-    assert [row["term"] for row in rows] == [
-        "'=1+1",
-        *HOSTILE[1:3],
-        "'@SUM(A1)",
-        "$x^$\\n\\x1b[2J",
-        "温度",
-        "'-2+3",
-    ]
+    assert [row["term"] for row in rows] == ["'=1+1", *HOSTILE[1:3], "'@SUM(A1)", "$x^$\\n\\x1b[2J", "温度", "'-2+3"]
     assert [float(row["coefficient"]) for row in rows] == [i - 7.5 for i in range(7)]
 
 

@@ -42,13 +42,7 @@ def test_new_rows_are_encoded_by_name_and_never_guessed_again():
     assert np.array_equal(examples.encoding.apply(one_row).unpack(), examples.points.unpack()[[3]])
     with pytest.raises(wl.InputError, match=r"lacks.*kind"):
         examples.encoding.apply(one_row.drop(columns="kind"))
-    for column, cell in [
-        ("size", 3),
-        ("kind", "eel"),
-        ("mask", "0011"),
-        ("mutant", "G1C"),
-        ("flag", "maybe"),
-    ]:
+    for column, cell in [("size", 3), ("kind", "eel"), ("mask", "0011"), ("mutant", "G1C"), ("flag", "maybe")]:
         with pytest.raises(wl.InputError, match=f"column {column} holds '{cell}'"):
             examples.encoding.apply(one_row.assign(**{column: cell}))
 

@@ -45,9 +45,7 @@ def predict(options: Namespace) -> None:
     needed = [code.column for code in model.encoding.codes] or model.names
     columns = list(Table(options.table, options.sheet, options.decimal, needed).columns.values())
     predictions = model.target.decode(model.fit(model.encoding.apply_to_columns(columns)))
-    cells = [
-        np.array([cell_text(cell) or "" for cell in column.cells], object)[column.codes] for column in columns
-    ]
+    cells = [np.array([cell_text(cell) or "" for cell in column.cells], object)[column.codes] for column in columns]
     text = as_csv([[*(column.name for column in columns), "prediction"], *zip(*cells, predictions.tolist())])
     if options.output:
         write_atomically(options.output, text)

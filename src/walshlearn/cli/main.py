@@ -30,8 +30,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return 141
     except (WalshlearnError, OSError, MemoryError) as error:
         print(
-            f"walshlearn: error: {getattr(error, 'strerror', None) or str(error) or 'out of memory'}",
-            file=sys.stderr,
+            f"walshlearn: error: {getattr(error, 'strerror', None) or str(error) or 'out of memory'}", file=sys.stderr
         )
         return 1
     except KeyboardInterrupt:
@@ -42,34 +41,23 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
-        prog="walshlearn",
-        description="Find which yes/no inputs and interactions matter, and fit a readable model.",
+        prog="walshlearn", description="Find which yes/no inputs and interactions matter, and fit a readable model."
     )
     commands = parser.add_subparsers(dest="run", required=True, metavar="COMMAND")
 
     fit = commands.add_parser("fit", help="learn from a table", description="Learn from a table of examples.")
-    fit.add_argument(
-        "--target", metavar="COLUMN", help="the column to predict; needed if several could be it"
-    )
-    fit.add_argument(
-        "--inputs", nargs="+", metavar="COLUMN", help="use only these; patterns such as 'pos*' work"
-    )
+    fit.add_argument("--target", metavar="COLUMN", help="the column to predict; needed if several could be it")
+    fit.add_argument("--inputs", nargs="+", metavar="COLUMN", help="use only these; patterns such as 'pos*' work")
     fit.add_argument("--ignore", nargs="+", metavar="COLUMN", default=[], help="leave these out")
     fit.add_argument("--weight", metavar="COLUMN", help="the column of sample weights")
-    fit.add_argument(
-        "--bit-strings", nargs="+", metavar="COLUMN", default=[], help="put their leading zeros back"
-    )
+    fit.add_argument("--bit-strings", nargs="+", metavar="COLUMN", default=[], help="put their leading zeros back")
     _add_table(fit)
     _add_learning(fit)
 
     query = commands.add_parser("query", help="learn from a black box", description="Learn from a black box.")
     box = query.add_mutually_exclusive_group(required=True)
-    box.add_argument(
-        "box", nargs="?", metavar="MODULE:FUNCTION", help="takes an (m, n) array of 0/1, returns m values"
-    )
-    box.add_argument(
-        "--command", metavar="CMD", help="a program that reads rows of bits and prints a number for each"
-    )
+    box.add_argument("box", nargs="?", metavar="MODULE:FUNCTION", help="takes an (m, n) array of 0/1, returns m values")
+    box.add_argument("--command", metavar="CMD", help="a program that reads rows of bits and prints a number for each")
     query.add_argument("-n", type=int, help="the number of inputs")
     query.add_argument("--names", nargs="+", metavar="NAME", help="a name for each input")
     query.add_argument("--budget", type=int, help="the most queries to ask (default: 20,000 + 20 n)")
@@ -77,9 +65,7 @@ def _parser() -> argparse.ArgumentParser:
     query.add_argument(
         "--timeout", type=float, default=3600, metavar="SECONDS", help="for one run of CMD (default: 3600)"
     )
-    query.add_argument(
-        "--separator", default="", metavar="CHAR", help="between the bits sent to CMD (default: none)"
-    )
+    query.add_argument("--separator", default="", metavar="CHAR", help="between the bits sent to CMD (default: none)")
     _add_learning(query)
 
     predict = commands.add_parser(
@@ -115,13 +101,9 @@ def _add_table(parser: argparse.ArgumentParser) -> None:
 
 def _add_learning(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("learning")
-    group.add_argument(
-        "--epsilon", type=float, help="the error to aim for: a rate, or a share of the variance"
-    )
+    group.add_argument("--epsilon", type=float, help="the error to aim for: a rate, or a share of the variance")
     classes = ["auto", "polynomial", "junta", "parity", "tree", "dnf", "ac0"]
-    group.add_argument(
-        "--class", dest="model_class", choices=classes, default="auto", help="the kind of model"
-    )
+    group.add_argument("--class", dest="model_class", choices=classes, default="auto", help="the kind of model")
     group.add_argument("--max-degree", type=int, metavar="D", help="the most inputs in one term")
     group.add_argument("--max-terms", type=int, metavar="K", help="the most terms, the constant included")
     group.add_argument("--seed", type=int, default=0, help="(default: 0)")

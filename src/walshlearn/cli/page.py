@@ -11,6 +11,7 @@ from walshlearn.functions.text import printable
 from walshlearn.model.parts import Parts
 from walshlearn.model.summary import as_html
 
+_POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 _STYLE = """
 body { font: 15px/1.5 system-ui, sans-serif; color: #1c2430; background: white; max-width: 70rem; margin: 2rem auto;
   padding: 0 1rem; overflow-wrap: anywhere }
@@ -19,7 +20,8 @@ table { border-collapse: collapse; font-variant-numeric: tabular-nums }
 td, th { padding: .15rem 1.2rem .15rem 0; text-align: left; vertical-align: top; border-bottom: 1px solid #e3e7ec }
 td:not(:last-child), th { white-space: nowrap; color: #556070 }
 pre { background: #f4f6f8; padding: 1rem; white-space: pre-wrap; max-height: 32rem; overflow: auto }
-section { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(28rem, 100%), 1fr)); gap: 1.5rem; margin: 2rem 0 }
+section { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(28rem, 100%), 1fr));
+  gap: 1.5rem; margin: 2rem 0 }
 img { width: 100%; max-width: 42rem }
 """
 
@@ -40,7 +42,7 @@ def as_page(model: Parts) -> str:
     return (
         '<!doctype html><html lang="en"><meta charset="utf-8">'
         '<meta name="viewport" content="width=device-width, initial-scale=1">'
-        "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; img-src data:; style-src 'unsafe-inline'\">"
+        f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">'
         f"<title>{title}</title><style>{_STYLE}</style><h1>{title}</h1>"
         f"{as_html(model, f'<section>{images}</section>', most=60)}</html>\n"
     )

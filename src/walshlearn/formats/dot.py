@@ -26,10 +26,7 @@ def as_dot(function: Spectrum | DecisionTree | DNF | Circuit) -> str:
         if isinstance(function, Circuit)
         else _terms(function)
     )
-    return (
-        "\n  ".join(["digraph model {", "node [fontname=Helvetica]; edge [fontname=Helvetica];", *lines])
-        + "\n}\n"
-    )
+    return "\n  ".join(["digraph model {", "node [fontname=Helvetica]; edge [fontname=Helvetica];", *lines]) + "\n}\n"
 
 
 def _label(text: str, **style: str) -> str:
@@ -59,7 +56,8 @@ def _circuit(circuit: Circuit) -> Iterator[str]:
         yield f"n{wire} {_label(gate.kind.upper(), shape='box')}"
         for source, bit in gate.literals:
             yield f"n{source} -> n{wire} {'' if bit else _label('not', style='dashed')}"
-    yield f"out {_label(f'{circuit.value_text(circuit.levels[1])} if true, else {circuit.value_text(circuit.levels[0])}', shape='plain')}"
+    off, on = map(circuit.value_text, circuit.levels)
+    yield f"out {_label(f'{on} if true, else {off}', shape='plain')}"
     yield f"n{circuit.n + circuit.n_gates - 1} -> out;"
 
 

@@ -57,9 +57,7 @@ def read_grid(
 
 
 def _has_commas(columns: list[Column]) -> bool:
-    return any(
-        "," in cell and cell.strip()[-1].isdigit() for column in columns for cell in column.cells[:100]
-    )
+    return any("," in cell and cell.strip()[-1].isdigit() for column in columns for cell in column.cells[:100])
 
 
 def _parquet(data: bytes) -> list[Column]:
@@ -94,9 +92,7 @@ def _text(data: bytes, expected: Collection[str]) -> tuple[list[Column], str]:
 
     if not data.strip():
         return [], ","
-    match = charset_normalizer.from_bytes(
-        data, cp_isolation=["utf_8", "utf_16", "utf_16_le", "cp1252"]
-    ).best()
+    match = charset_normalizer.from_bytes(data, cp_isolation=["utf_8", "utf_16", "utf_16_le", "cp1252"]).best()
     if match is None:
         raise ValueError("it is not text in UTF-8, UTF-16 or Windows-1252")
     encoding = "utf_8_sig" if match.encoding in ("utf_8", "ascii") else match.encoding

@@ -26,10 +26,7 @@ def split_header(grid: list[Column]) -> tuple[list[Column], dict[str, list[str]]
         raise InputError("the table needs a header and at least one row of data")
     sample = [[_cell(column, row) for column in grid] for row in rows[:_SAMPLE_ROWS]]
     usual = np.median(filled[rows])
-    start = next(
-        (i for i, row in enumerate(sample) if _may_be_header(row, usual)),
-        0,
-    )
+    start = next((i for i, row in enumerate(sample) if _may_be_header(row, usual)), 0)
     kinds = [_Kind(cells) for cells in zip(*sample[(start + len(sample) + 1) // 2 :])]
     occurrences = [Counter(cells) for cells in zip(*sample[start:])]
     stop = start
@@ -43,9 +40,7 @@ def split_header(grid: list[Column]) -> tuple[list[Column], dict[str, list[str]]
     elif (repeats := _copies(grid, rows[stop - 1])[body]).any():
         body = body[~repeats]
     end = len(body)
-    while end > 1 and _is_footer(
-        [_cell(column, body[end - 1]) for column in grid], body[end - 1], grid, usual
-    ):
+    while end > 1 and _is_footer([_cell(column, body[end - 1]) for column in grid], body[end - 1], grid, usual):
         end -= 1
     if end < len(body):
         notes.append(f"Left out {counted(len(body) - end, 'row')} of totals or remarks at the end.")
@@ -91,18 +86,13 @@ def _is_header(row: list[str], kinds: list[_Kind], occurrences: list[Counter], f
     words = [not _is_value(cell) for cell, kind in zip(row, kinds) if cell and kind.is_numeric]
     foreign = [
         (kind.is_numeric and not _is_value(cell))
-        or (
-            (kind.repeats and 20 * (counts[cell] - 1) < counts.total())
-            and (counts[cell] == 1 or not kind.is_numeric)
-        )
+        or ((kind.repeats and 20 * (counts[cell] - 1) < counts.total()) and (counts[cell] == 1 or not kind.is_numeric))
         for cell, kind, counts in zip(row, kinds, occurrences)
         if cell and (kind.is_numeric or kind.repeats)
     ]
     if first:
         return any(words) or 2 * sum(foreign) >= len(foreign)
-    return (
-        bool(words) and all(words) and all(foreign) and not any(cell.lower() in ("na", "nan") for cell in row)
-    )
+    return bool(words) and all(words) and all(foreign) and not any(cell.lower() in ("na", "nan") for cell in row)
 
 
 def _copies(grid: list[Column], row: int) -> np.ndarray:
@@ -122,9 +112,7 @@ def _is_footer(cells: list[str], row: int, grid: list[Column], usual: float) -> 
 
 def _refuse_overlong_rows(columns: list[Column], header: list[list[str]]) -> None:
     """A number past the last named column, means that a separator stands inside a cell."""
-    width = max(
-        (position + 1 for row in header for position, cell in enumerate(row) if cell), default=len(columns)
-    )
+    width = max((position + 1 for row in header for position, cell in enumerate(row) if cell), default=len(columns))
     for column in columns[width:]:
         rows = column.rows_with([isinstance(level, float) for level in column.levels])
         if rows.any() and column.places is not None:
@@ -143,7 +131,7 @@ def _labels_rows(column: Column) -> bool:
 def _name(columns: list[Column], header: list[list[str]]) -> tuple[list[Column], dict[str, list[str]]]:
     named, parts_by_name = [], {}
     for position, column in enumerate(columns):
-        parts = [" ".join(row[position].split()) for row in header if row[position]]
+        parts = [" ".join(row[position].split()) for row in header if row[position].strip("-–[]()")]
         if not parts and not any(column.texts):
             continue
         if not parts and header and position == 0 and _labels_rows(column):

@@ -12,7 +12,7 @@ from walshlearn.errors import InputError
 from walshlearn.formats.grid import read_grid
 from walshlearn.formats.header import split_header
 from walshlearn.functions.text import counted, listing, printable
-from walshlearn.sources.cells import Column
+from walshlearn.sources.cells import Column, level_text
 from walshlearn.sources.examples import Examples
 from walshlearn.sources.meaning import CONTINUOUS, meaning
 
@@ -23,11 +23,7 @@ class Table:
     """The named columns of a file."""
 
     def __init__(
-        self,
-        path: str | Path,
-        sheet: str | None = None,
-        decimal: str | None = None,
-        expected: Sequence[str] = (),
+        self, path: str | Path, sheet: str | None = None, decimal: str | None = None, expected: Sequence[str] = ()
     ) -> None:
         if decimal not in (None, ".", ","):
             raise InputError(f"the decimal mark is '.' or ',', not {decimal!r}")
@@ -43,9 +39,7 @@ class Table:
         if wanted in self.columns:
             return wanted
         key = _words(wanted)
-        found = [
-            name for name in self.columns if key and key in map(_words, [name, *self._parts.get(name, [])])
-        ]
+        found = [name for name in self.columns if key and key in map(_words, [name, *self._parts.get(name, [])])]
         if len(found) > 1:
             raise InputError(f"{printable(wanted)} may mean any of these columns: {listing(found, 30)}")
         if not found:
@@ -127,9 +121,7 @@ def _only_target(columns: list[Column]) -> str:
     if len(likely) == 1:
         return likely[0]
     if likely:
-        raise InputError(
-            f"several columns could be the target; choose one with --target: {listing(likely, 40)}"
-        )
+        raise InputError(f"several columns could be the target; choose one with --target: {listing(likely, 40)}")
     raise InputError(
         f"no column is clearly the target; choose one with --target: {listing([c.name for c in columns], 40)}"
     )
@@ -144,11 +136,11 @@ def _is_measured(column: Column) -> bool:
 
 def _target_values(column: Column) -> np.ndarray:
     texts = [level for level in column.levels if isinstance(level, str)]
-    if len(set(column.levels)) > 2 and set(column.truths) == {0, 1}:
+    if len(set(column.texts)) > 2 and texts and set(column.truths) == {0, 1}:
         return np.where(np.array(column.truths, bool), "yes", "no")[column.codes]
     if (len(set(column.levels)) > 2 and 2 * len(texts) < len(column.levels)) or not texts:
         return _numbers(column)
-    return np.array(column.texts)[column.codes]
+    return np.array([level_text(level) for level in column.levels])[column.codes]
 
 
 def _numbers(column: Column) -> np.ndarray:

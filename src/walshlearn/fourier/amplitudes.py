@@ -53,15 +53,10 @@ class Buckets:
         trust = moved_variances / (self.variances + moved_variances)
         whole = trust * self.amplitudes + (1 - trust) * moved * np.array([[1], [-1]])
         only = alive.sum(axis=0) == 1
-        children, variances = (
-            np.where(only, whole, children),
-            np.where(only, trust * self.variances, variances),
-        )
+        children, variances = (np.where(only, whole, children), np.where(only, trust * self.variances, variances))
         bits, parents = np.nonzero(alive)
         return Buckets(
-            np.column_stack([self.signatures[parents], bits.astype(np.uint8)]),
-            children[alive],
-            variances[alive],
+            np.column_stack([self.signatures[parents], bits.astype(np.uint8)]), children[alive], variances[alive]
         )
 
 
@@ -104,9 +99,7 @@ class Step:
                 return children
         # Terms that cancelled until now have parted. Look for their buckets, with more and more points.
         length = buckets.length
-        while length <= _MOST_BITS_HUNTED and len(self.values) < min(
-            2 * len(buckets) + 100 + spare_rows, 1 << length
-        ):
+        while length <= _MOST_BITS_HUNTED and len(self.values) < min(2 * len(buckets) + 100 + spare_rows, 1 << length):
             self._top_up(len(self.values) + max(16, (len(self.values) - len(buckets)) // 2))
             widened = buckets.with_empty(self._hunt(buckets))
             children, fits = self._solve(widened, np.zeros(len(widened)))
@@ -125,7 +118,7 @@ class Step:
     def _solve(self, buckets: Buckets, signs: np.ndarray, accept_noise: bool = False) -> tuple[Buckets, bool]:
         """Least squares for the buckets of unknown sign, and whether it leaves no more than noise."""
         unknown, moved, variances = signs == 0, signs * buckets.amplitudes, buckets.variances.copy()
-        sets, count = setlist.from_masks(Bits.pack(buckets.signatures)), np.count_nonzero(signs == 0)
+        sets, count = setlist.from_masks(Bits.pack(buckets.signatures)), int(unknown.sum())
         while True:
             rest = self.values - parities.evaluate(self.mixes, sets, moved)
             system = np.column_stack([self._characters(buckets.signatures[unknown]), rest])
@@ -140,9 +133,7 @@ class Step:
             self.noise = float(np.sqrt(expected))
         if count:
             inverse = lapack.dtrtri(triangle[:count, :count])[0]
-            moved[unknown] = solve_triangular(
-                triangle[:count, :count], triangle[:count, count], check_finite=False
-            )
+            moved[unknown] = solve_triangular(triangle[:count, :count], triangle[:count, count], check_finite=False)
             variances[unknown] = expected * np.einsum("ij,ij->i", inverse, inverse)
         return buckets.split(moved, variances), bool(misfit <= expected * (1.5 + 25 / freedom))
 
@@ -156,9 +147,7 @@ class Step:
             if residuals @ residuals <= 1.5 * self.noise**2 * (len(residuals) - basis.shape[1]):
                 break
             table = np.bincount(self.mixes.words[:, 0].astype(np.intp), residuals, 1 << length)
-            shortlist = Bits(
-                largest(wht(table, inplace=True), 64).astype(np.uint64)[:, None], length
-            ).unpack()
+            shortlist = Bits(largest(wht(table, inplace=True), 64).astype(np.uint64)[:, None], length).unpack()
             columns = self._characters(shortlist)
             columns = columns - basis @ (basis.T @ columns)
             norms = np.linalg.norm(columns, axis=0).clip(1e-3)

@@ -44,14 +44,10 @@ def _exact_pursuit(points: Bits, values: np.ndarray) -> Spectrum | None:
         if np.abs(residuals).max() <= 1e-7 * np.ptp(values):
             return spectrum.select(np.abs(spectrum.coefficients) > 1e-6 * np.ptp(values))
         sums = wht(
-            np.bincount(cells, residuals / np.linalg.norm(residuals), 1 << points.n).astype(np.float32),
-            inplace=True,
+            np.bincount(cells, residuals / np.linalg.norm(residuals), 1 << points.n).astype(np.float32), inplace=True
         )
         new = setlist.from_masks(
-            Bits(
-                np.flatnonzero(np.abs(sums) > max(5.4, 0.5 * np.abs(sums).max()))[:, None].astype(np.uint64),
-                points.n,
-            )
+            Bits(np.flatnonzero(np.abs(sums) > max(5.4, 0.5 * np.abs(sums).max()))[:, None].astype(np.uint64), points.n)
         )
         if not len(new) or len(sets) + len(new) > len(values) / 4:
             break

@@ -45,9 +45,7 @@ def search_buckets(
         drawn = Bits.random(plan.step_sample if start else plan.first_sample, stop, rng)
         flips = drawn.select(slice(b, stop)).widened(n)
         values = ask(directions.combine(drawn.select(slice(b))) ^ flips ^ base) / len(drawn)
-        split = partial(
-            _heavy_children, drawn, values, drawn.indices(slice(start, stop)), range(start, stop), plan.cut
-        )
+        split = partial(_heavy_children, drawn, values, drawn.indices(slice(start, stop)), range(start, stop), plan.cut)
         parts = blocks(len(buckets), (1 << 22) // max(len(drawn) // 4, 1 << stop - start))
         buckets, start = setlist.stack(spread(split, [buckets[part] for part in parts], n_jobs)), stop
         if not len(buckets):

@@ -103,9 +103,7 @@ def _weighted(points: Bits, values: np.ndarray) -> Popcounts:
     rows_in_word = np.count_nonzero(order.reshape(len(weights), -1) >= 0, axis=1)
     float32_error = np.finfo(np.float32).eps * magnitudes.sum()
     error = scale * (np.sqrt(max(squared_error, 0)) + float32_error)
-    return Popcounts(
-        [_stratum(points, values, order, weights, scale)], scale * (rows_in_word @ weights), error
-    )
+    return Popcounts([_stratum(points, values, order, weights, scale)], scale * (rows_in_word @ weights), error)
 
 
 def _stratum(

@@ -135,14 +135,10 @@ def heavy_part(function: Callable[[Bits], np.ndarray], variables: tuple[int, ...
     plan = proven_plan(len(inputs), 0.1, 0.05)
     heavy = heavy_coefficients(lambda x: (ask(x) - middle) / bound, len(inputs), plan, rng, None)
     degree = max(d for d in (1, 2, 3) if d == 1 or setlist.count_up_to(len(inputs), d) < 10**6)
-    sets = setlist.stack(
-        [heavy.sets, scan_top(points, values - values.mean(), degree, 5000, None, screened=True)[0]]
-    )
+    sets = setlist.stack([heavy.sets, scan_top(points, values - values.mean(), degree, 5000, None, screened=True)[0]])
     sets = sets[setlist.distinct(sets)]
     estimates = parities.correlate(points, sets, values - values.mean()) / len(points)
     clear = np.abs(estimates) > 5.5 * values.std() / math.sqrt(len(points))
-    spectrum = Spectrum.from_arrays(sets[clear], estimates[clear], len(inputs)).embed(inputs, n) + float(
-        values.mean()
-    )
+    spectrum = Spectrum.from_arrays(sets[clear], estimates[clear], len(inputs)).embed(inputs, n) + float(values.mean())
     spectrum.weight_left_out = max(float(np.mean(values**2) - spectrum.weight_by_degree().sum()), 0.0)
     return spectrum

@@ -29,9 +29,7 @@ def gram(points: Bits, sets: np.ndarray, classes: tuple[np.ndarray, np.ndarray] 
         for words in blocks(columns.shape[1], 1024):
             packed = parities.packed(np.ascontiguousarray(columns[:, words]), sets).view(np.uint32)
             no_signs = np.zeros(packed.shape[1], np.uint32)
-            subtract_disagreements(
-                packed, no_signs, None, 2.0 * weight, terms[:, None], terms, np.uint32(0), upper
-            )
+            subtract_disagreements(packed, no_signs, None, 2.0 * weight, terms[:, None], terms, np.uint32(0), upper)
     matrix, in_upper = np.empty((len(sets), len(sets))), terms[:, None] <= terms
     matrix[in_upper] = matrix.T[in_upper] = upper
     return matrix

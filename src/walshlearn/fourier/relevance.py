@@ -59,8 +59,7 @@ def find_relevant(
         allowance -= len(rows) + depth * len(differ)
         if len(differ):
             known = np.union1d(
-                known,
-                bisect(ask, points[rows[differ]], values[rows[differ]], partners[differ], tolerance, rng),
+                known, bisect(ask, points[rows[differ]], values[rows[differ]], partners[differ], tolerance, rng)
             )
             position += differ[0]
         else:

@@ -47,9 +47,7 @@ def estimate_coefficients(
     return Spectrum.from_arrays(sets, sums, points.n, examples.names)
 
 
-def scan_all(
-    points: Bits, values: np.ndarray, degree: int, n_jobs: int | None
-) -> tuple[np.ndarray, np.ndarray]:
+def scan_all(points: Bits, values: np.ndarray, degree: int, n_jobs: int | None) -> tuple[np.ndarray, np.ndarray]:
     """Every set up to `degree`, and Σ_r values[r]·χ_S(x_r) for each."""
     count, width = setlist.count_up_to(points.n, degree), max(1, min(degree, points.n))
     work = f"listing {amount(count)} sets of degree up to {degree} on {points.n:,} inputs"
@@ -160,9 +158,7 @@ def _blocks(correlator: Correlator, n: int, n_rows: int, size: int) -> Iterator[
                 start, position, n_prefixes, n_sets = start + n_prefixes, position + n_sets, 0, 0
 
 
-def _best_in_block(
-    correlator: Correlator, n: int, count: int, block: _Block
-) -> tuple[np.ndarray, np.ndarray]:
+def _best_in_block(correlator: Correlator, n: int, count: int, block: _Block) -> tuple[np.ndarray, np.ndarray]:
     prefixes, first = block.prefixes()
     scores = np.empty(block.n_sets)
     correlator(prefixes, first, scores)

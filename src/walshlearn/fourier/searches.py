@@ -106,9 +106,7 @@ def transforms(sample: Sample, most: int) -> Iterator[Search]:
 
     if n <= _MOST_CUBE_INPUTS and bar**2 <= len(sample.points):
         strength = min((bar + 2) / math.sqrt(len(sample.points)), 1)
-        yield Search(
-            2e-4 + 9e-9 * 2**n, "scan", f"any parity with a correlation of {strength:.2g} or more", run
-        )
+        yield Search(2e-4 + 9e-9 * 2**n, "scan", f"any parity with a correlation of {strength:.2g} or more", run)
 
 
 def eliminations(sample: Sample, most: int) -> Iterator[Search]:
@@ -118,16 +116,10 @@ def eliminations(sample: Sample, most: int) -> Iterator[Search]:
         if count + min(_SPARE_EQUATIONS, count // 8 + 3) > len(sample.points) or count > _MOST_MONOMIALS:
             return
         ruled_out = (
-            f"any noise-free polynomial of degree {degree} over GF(2)"
-            if degree > 1
-            else "any noise-free parity"
+            f"any noise-free polynomial of degree {degree} over GF(2)" if degree > 1 else "any noise-free parity"
         )
         yield Search(
-            _elimination_seconds(count),
-            "elimination",
-            ruled_out,
-            partial(_eliminate, sample, degree),
-            2.0**degree,
+            _elimination_seconds(count), "elimination", ruled_out, partial(_eliminate, sample, degree), 2.0**degree
         )
 
 
@@ -171,9 +163,7 @@ def lucky_eliminations(sample: Sample, most: int) -> Iterator[Search]:
     for clean in (0.3, 0.03, 3e-3, 3e-4, 3e-5) if m >= 4 * n and _MOST_CUBE_INPUTS < n <= most else ():
         tries, noise = int(_SURE / clean), 1 - clean ** (1 / (n + 4))
         ruled_out = f"any parity with up to {noise:.1%} of labels flipped"
-        yield Search(
-            tries * _elimination_seconds(n), "lucky elimination", ruled_out, partial(run, tries), 100
-        )
+        yield Search(tries * _elimination_seconds(n), "lucky elimination", ruled_out, partial(run, tries), 100)
 
 
 def collisions(sample: Sample, most: int, noise: float) -> Iterator[Search]:
@@ -190,8 +180,7 @@ def collisions(sample: Sample, most: int, noise: float) -> Iterator[Search]:
         per_pair = 3e-9 + 4e-8 * math.exp(-(max(7 * (1 - 2 * noise) - 0.8, 0) ** 2) / 2)
         seconds, bits, rounds = min(
             (
-                rounds
-                * (3e-8 * n + 8e-9 * (left + right) + per_pair * left * right / 2**bits + 2e-10 * 2**bits),
+                rounds * (3e-8 * n + 8e-9 * (left + right) + per_pair * left * right / 2**bits + 2e-10 * 2**bits),
                 bits,
                 rounds,
             )
@@ -199,9 +188,7 @@ def collisions(sample: Sample, most: int, noise: float) -> Iterator[Search]:
             for rounds in [math.ceil(_SURE / chance / (1 - noise) ** bits)]
         )
         ruled_out = f"any parity of 3 to {size} inputs with up to {noise:.0%} of labels flipped"
-        run = partial(
-            _collide, sample, sides, 1 - 2 * noise, bits, rounds, max(1, int(0.02 * rounds / seconds)), bar
-        )
+        run = partial(_collide, sample, sides, 1 - 2 * noise, bits, rounds, max(1, int(0.02 * rounds / seconds)), bar)
         yield Search(
             3e-4 + seconds,
             f"collisions at {noise}",
@@ -217,21 +204,11 @@ def _collide(
     m = len(sample.points)
     # Merged rows come sorted, and the filters need them in a random order.
     order = sample.rng.permutation(m)
-    columns = np.vstack(
-        [sample.points.columns_in_order(order), Bits.pack(sample.labels[order, None]).columns]
-    )
+    columns = np.vstack([sample.points.columns_in_order(order), Bits.pack(sample.labels[order, None]).columns])
     left, right = (setlist.subsets(size, 0, math.comb(count, size)) for count, size in sides)
     seeds = sample.rng.integers(1 << 62, size=-(-rounds // rounds_per_task)).tolist()
     attempt = partial(
-        _collision_rounds,
-        columns,
-        m,
-        left,
-        right,
-        bits,
-        min(rounds_per_task, rounds),
-        correlation,
-        bar * math.sqrt(m),
+        _collision_rounds, columns, m, left, right, bits, min(rounds_per_task, rounds), correlation, bar * math.sqrt(m)
     )
     for found in spread(attempt, seeds, sample.n_jobs):
         yield None if found is None else Finding(found)

@@ -38,9 +38,7 @@ class SignatureCode:
         if length == self.n_directions:
             return setlist.from_masks(Bits.pack(signatures[:, self.n_checks :])), np.ones(count, bool)
         blocks = min(length, self.n_checks) // self.block
-        sums = signatures[:, : blocks * self.block].reshape(count, blocks, self.block) @ (
-            1 << np.arange(self.block)
-        )
+        sums = signatures[:, : blocks * self.block].reshape(count, blocks, self.block) @ (1 << np.arange(self.block))
         sets = np.full((count, max(blocks, 1)), setlist.PAD, np.int32)
         decode_power_sums(sums, self._labels, self._powers, self._logs, sets)
         found = sets[:, 0] >= setlist.PAD

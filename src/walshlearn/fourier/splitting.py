@@ -65,9 +65,7 @@ class Splitter:
     def widen(self, size: int) -> None:
         """Ask for the rest of a span of `size` points, a power of two."""
         if size > len(self.table):
-            self.table = np.append(
-                self.table, self._query(Bits.cube(size.bit_length() - 1)[len(self.table) :])
-            )
+            self.table = np.append(self.table, self._query(Bits.cube(size.bit_length() - 1)[len(self.table) :]))
 
     def _query(self, mixes: Bits) -> np.ndarray:
         if len(mixes) > self._allowance:
@@ -118,9 +116,7 @@ class Splitter:
         def named(buckets: Buckets) -> bool:
             spectrum, share = self.decode(buckets)
             tolerance = 2 * np.sqrt(self._noise**2 + buckets.variances.sum())
-            return (
-                share > 0.9 and np.sqrt(np.mean(((spectrum(probes) - answers) / self.unit) ** 2)) <= tolerance
-            )
+            return share > 0.9 and np.sqrt(np.mean(((spectrum(probes) - answers) / self.unit) ** 2)) <= tolerance
 
         buckets = self.split(allowance - n_probes, named)
         return self.decode(buckets)[0] if buckets else Spectrum({}, self.code.n)
@@ -136,11 +132,7 @@ class Splitter:
                 self.widen(2 * len(self.table))
             buckets, self._noise = survey.buckets, survey.noise
             while 0 < len(buckets) <= MOST_BUCKETS and buckets.length < self.code.n_directions:
-                if (
-                    buckets.length % self.code.block == 0
-                    and buckets.length <= self.code.n_checks
-                    and enough(buckets)
-                ):
+                if buckets.length % self.code.block == 0 and buckets.length <= self.code.n_checks and enough(buckets):
                     break
                 for step, n_coset in self._steps(buckets, survey):
                     step.noise = self._noise
@@ -154,20 +146,13 @@ class Splitter:
         start = buckets.length
         stop = min((start // self.code.block + 1) * self.code.block, self.code.n_directions)
         if survey.capacity > 4:
-            n_coset, n_random = (
-                min(_n_bins(max(len(buckets), 0.8 * survey.n_terms), survey.capacity), 1 << start),
-                1,
-            )
+            n_coset, n_random = (min(_n_bins(max(len(buckets), 0.8 * survey.n_terms), survey.capacity), 1 << start), 1)
         else:
             n_coset, n_random = 0, int(1.03 * len(buckets)) + 2 + survey.spare_rows
         coset = Bits.cube(max(n_coset.bit_length() - 1, 0))[:n_coset]
-        mixes = [
-            Bits.stack([coset.widened(level), self._mixes(n_random, level)]) for level in range(start, stop)
-        ]
+        mixes = [Bits.stack([coset.widened(level), self._mixes(n_random, level)]) for level in range(start, stop)]
         values = self._query(Bits.stack([_moved(part, stop) for part in mixes])).reshape(len(mixes), -1)
-        return [
-            (Step(part, row, partial(self._draw, part.n), 0.0), n_coset) for part, row in zip(mixes, values)
-        ]
+        return [(Step(part, row, partial(self._draw, part.n), 0.0), n_coset) for part, row in zip(mixes, values)]
 
     def _draw(self, level: int, count: int) -> tuple[Bits, np.ndarray]:
         mixes = self._mixes(count, level)
@@ -183,9 +168,7 @@ class Splitter:
         sets, found = self.code.decode(buckets.signatures)
         coefficients = self.unit * buckets.amplitudes[found] * parities.matrix(self.base, sets)[:, 0]
         weights = (buckets.amplitudes / np.abs(buckets.amplitudes).max()) ** 2
-        return Spectrum.from_arrays(sets, coefficients, self.code.n) + 0.0, weights[
-            found
-        ].sum() / weights.sum()
+        return Spectrum.from_arrays(sets, coefficients, self.code.n) + 0.0, weights[found].sum() / weights.sum()
 
 
 def _n_bins(n_terms: float, capacity: int) -> int:

@@ -82,9 +82,7 @@ class Bits:
         words = np.empty((count, n_words(len(columns))), np.uint64)
         step = 1 << 16  # Points at a time: the transpose pads each to 512 bits.
         for start in range(0, count, step):
-            piece = Bits(
-                np.ascontiguousarray(columns[:, start // 64 : (start + step) // 64]), min(step, count - start)
-            )
+            piece = Bits(np.ascontiguousarray(columns[:, start // 64 : (start + step) // 64]), min(step, count - start))
             words[start : start + step] = piece.columns[:, : words.shape[1]]
         return cls(words, len(columns))
 
@@ -128,9 +126,7 @@ def n_words(bits: int) -> int:
 def distinct_rows(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The first position of each distinct row of an integer matrix, and each row's index among those."""
     matrix = np.ascontiguousarray(matrix)
-    keys = (
-        matrix[:, 0] if matrix.shape[1] == 1 else matrix.view(f"V{matrix.shape[1] * matrix.itemsize}")[:, 0]
-    )
+    keys = matrix[:, 0] if matrix.shape[1] == 1 else matrix.view(f"V{matrix.shape[1] * matrix.itemsize}")[:, 0]
     _, first, group = np.unique(keys, return_index=True, return_inverse=True)
     return first, group
 

@@ -34,9 +34,7 @@ class Circuit(Rule):
         names: Sequence[str] | None = None,
     ) -> None:
         require_count("n", n)
-        self.gates = [
-            Gate(kind, checked_literals(literals, n + k)) for k, (kind, literals) in enumerate(gates)
-        ]
+        self.gates = [Gate(kind, checked_literals(literals, n + k)) for k, (kind, literals) in enumerate(gates)]
         if not self.gates or not {gate.kind for gate in self.gates} <= {"and", "or"}:
             raise InputError('a circuit needs at least one gate, and each is "and" or "or"')
         self.n, self.levels, self.names = n, levels, names
@@ -73,9 +71,7 @@ class Circuit(Rule):
 
     @property
     def size(self) -> int:
-        return (
-            len(self.gates) // 4 + 1 + sum(wire < self.n for gate in self.gates for wire, _ in gate.literals)
-        )
+        return len(self.gates) // 4 + 1 + sum(wire < self.n for gate in self.gates for wire, _ in gate.literals)
 
     @property
     def description(self) -> str:
@@ -102,17 +98,13 @@ class Circuit(Rule):
 
     def rule(self) -> list[str]:
         """Gates on inputs alone are written in place, and the others get names."""
-        texts, lines = {}, []
+        texts: dict[int, str] = {}
+        lines: list[str] = []
         for wire, gate in enumerate(self.gates, self.n):
-            parts = [
-                self._literal(s, bit) if s < self.n else "NOT " * (not bit) + texts[s]
-                for s, bit in gate.literals
-            ]
+            parts = [self._literal(s, bit) if s < self.n else "NOT " * (not bit) + texts[s] for s, bit in gate.literals]
             text = f" {gate.kind.upper()} ".join(parts) or str(gate.kind == "and").lower()
             if wire == self.n + len(self.gates) - 1:
-                lines.insert(
-                    0, f"{self.value_text(self.levels[1])} if {text}, else {self.value_text(self.levels[0])}"
-                )
+                lines.insert(0, f"{self.value_text(self.levels[1])} if {text}, else {self.value_text(self.levels[0])}")
             elif all(source < self.n for source, _ in gate.literals):
                 texts[wire] = f"({text})"
             else:

@@ -24,12 +24,7 @@ class Interactions(dict[tuple[int, ...], float]):
     """
 
     def __init__(
-        self,
-        values: Iterable,
-        index: str,
-        baseline: float,
-        names: Sequence[str] | None = None,
-        scale: str = "y",
+        self, values: Iterable, index: str, baseline: float, names: Sequence[str] | None = None, scale: str = "y"
     ) -> None:
         super().__init__(values)
         self.index, self.baseline, self.names, self.scale = index, baseline, names, scale
@@ -54,8 +49,7 @@ def _sii(s: int, t: int, order: int) -> Fraction:
 
 def _k_sii(s: int, t: int, order: int) -> Fraction:
     return sum(
-        (_bernoulli(r - s) * comb(t - s, r - s) * _sii(r, t, order) for r in range(s, min(order, t) + 1)),
-        Fraction(),
+        (_bernoulli(r - s) * comb(t - s, r - s) * _sii(r, t, order) for r in range(s, min(order, t) + 1)), Fraction()
     )
 
 
@@ -64,9 +58,7 @@ def _stii(s: int, t: int, order: int) -> Fraction:
 
 
 def _fsii(s: int, t: int, order: int) -> Fraction:
-    tail = _over_supersets(
-        s, t, order + 1, lambda r: Fraction(comb(r - 1, order), comb(r + order - 1, order + s))
-    )
+    tail = _over_supersets(s, t, order + 1, lambda r: Fraction(comb(r - 1, order), comb(r + order - 1, order + s)))
     return _moebius(s, t, order) + Fraction((-1) ** (order - s) * s * comb(order, s), order + s) * tail
 
 
@@ -76,9 +68,7 @@ def _over_supersets(s: int, t: int, smallest: int, weight: Callable[[int], Fract
 
 @cache
 def _bernoulli(k: int) -> Fraction:
-    return (
-        -sum((comb(k + 1, j) * _bernoulli(j) for j in range(k)), Fraction()) / (k + 1) if k else Fraction(1)
-    )
+    return -sum((comb(k + 1, j) * _bernoulli(j) for j in range(k)), Fraction()) / (k + 1) if k else Fraction(1)
 
 
 # The share of a term of t inputs that goes to each s of them.
@@ -99,9 +89,7 @@ def by_input(sets: np.ndarray, coefficients: np.ndarray, n: int, index: str) -> 
     return setlist.sum_by_input(sets, coefficients * shares[setlist.degrees(sets)], n)
 
 
-def by_set(
-    sets: np.ndarray, coefficients: np.ndarray, index: str, order: int
-) -> list[tuple[tuple[int, ...], float]]:
+def by_set(sets: np.ndarray, coefficients: np.ndarray, index: str, order: int) -> list[tuple[tuple[int, ...], float]]:
     """The index of every set of up to `order` inputs where it is not 0, largest first."""
     if index not in INDICES:
         raise InputError(f"index must be one of {', '.join(INDICES)}, not {index!r}")
@@ -111,9 +99,7 @@ def by_set(
     pieces = [(s, t) for t, count in enumerate(counts) if count for s in range(1, min(order, t) + 1)]
     shares = {piece: share for piece in pieces if (share := INDICES[index](*piece, order))}
     total = sum(counts[t] * comb(t, s) for s, t in shares)
-    require_memory(
-        total * (60 + 16 * order), f"sharing the terms among {amount(total)} subsets", "lower the order"
-    )
+    require_memory(total * (60 + 16 * order), f"sharing the terms among {amount(total)} subsets", "lower the order")
     subsets, values = [setlist.constant()[:0]], [np.empty(0)]
     for (s, t), share in shares.items():
         subsets.append(sets[degrees == t][:, setlist.subsets(s, 0, comb(t, s))].reshape(-1, s))
@@ -123,9 +109,7 @@ def by_set(
     return list(zip(setlist.to_tuples(merged[ranking]), sums[ranking].tolist()))
 
 
-def moebius_of(
-    sets: np.ndarray, coefficients: np.ndarray, wanted: np.ndarray
-) -> list[tuple[tuple[int, ...], float]]:
+def moebius_of(sets: np.ndarray, coefficients: np.ndarray, wanted: np.ndarray) -> list[tuple[tuple[int, ...], float]]:
     """The Möbius coefficients of given sets, of any size."""
     return [
         (

@@ -50,9 +50,7 @@ class Junta(Rule):
         inputs, values = np.asarray(inputs, np.intp), np.asarray(table, float)
         setlist.from_tuples([inputs], n)
         if values.shape != (1 << len(inputs),) or not np.isfinite(values).all():
-            raise InputError(
-                f"a table on {counted(len(inputs), 'input')} takes {1 << len(inputs):,} finite numbers"
-            )
+            raise InputError(f"a table on {counted(len(inputs), 'input')} takes {1 << len(inputs):,} finite numbers")
         values, inputs = without_idle_inputs(values, inputs)
         low, high = float(values.min()), float(values.max())
         if low < high and ((values == low) | (values == high)).all():
@@ -105,9 +103,7 @@ class Junta(Rule):
     def rule(self) -> list[str]:
         names = [input_name(i, self.names) for i in self.variables]
         if self.monomials is not None:
-            terms = [
-                [input_name(i, self.names) for i in inputs] for inputs in setlist.to_tuples(self.monomials)
-            ]
+            terms = [[input_name(i, self.names) for i in inputs] for inputs in setlist.to_tuples(self.monomials)]
             off, on = self.levels[::-1] if [] in terms else self.levels
             parts = [
                 f"({' AND '.join(term)})" if len(term) > 1 < len(terms) else " AND ".join(term)

@@ -28,10 +28,7 @@ def correlate(points: Bits, sets: np.ndarray, values: np.ndarray, n_jobs: int | 
     parts = blocks(len(sets), _PRODUCTS_PER_TASK // max(1, len(points)))
     list(
         spread(
-            lambda part: kernels.add_correlations(columns, sets[part], padded, sums[part]),
-            parts,
-            n_jobs,
-            in_place=True,
+            lambda part: kernels.add_correlations(columns, sets[part], padded, sums[part]), parts, n_jobs, in_place=True
         )
     )
     return sums

@@ -54,9 +54,7 @@ class Rule(ABC):
         if len(inputs) > MOST_TABLE_INPUTS:
             return None
         cube, step = Bits.cube(len(inputs)), 1 + (1 << 28) // self.n
-        parts = [
-            self(cube[start : start + step].spread_to(inputs, self.n)) for start in range(0, len(cube), step)
-        ]
+        parts = [self(cube[start : start + step].spread_to(inputs, self.n)) for start in range(0, len(cube), step)]
         return Spectrum.from_truth_table(np.concatenate(parts)).embed(inputs, self.n).named(self.names)
 
     def named(self, names: Sequence[str] | None, labels: Mapping[float, str] | None = None) -> Self:

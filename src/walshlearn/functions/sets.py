@@ -154,6 +154,4 @@ def subsets(size: int, start: int, count: int) -> np.ndarray:
 
 def up_to(n: int, degree: int) -> np.ndarray:
     """Every set of at most `degree` of n inputs."""
-    return stack(
-        [constant(), *(subsets(size, 0, math.comb(n, size)) for size in range(1, min(degree, n) + 1))]
-    )
+    return stack([constant(), *(subsets(size, 0, math.comb(n, size)) for size in range(1, min(degree, n) + 1))])

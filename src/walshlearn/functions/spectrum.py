@@ -46,9 +46,7 @@ class Spectrum:
         except (AttributeError, TypeError, ValueError):
             raise InputError("terms must map tuples of inputs to numbers, such as {(0, 3): 0.5}") from None
         if not np.isfinite(coefficients).all():
-            raise InputError(
-                f"the coefficient of {list(terms)[np.isfinite(coefficients).argmin()]} is not finite"
-            )
+            raise InputError(f"the coefficient of {list(terms)[np.isfinite(coefficients).argmin()]} is not finite")
         self.sets, self.coefficients = setlist.add_up(setlist.from_tuples(terms, n), coefficients)
         self.n, self.names = int(n), None if names is None else tuple(names)
 
@@ -71,12 +69,8 @@ class Spectrum:
         n = len(table).bit_length() - 1
         coefficients = wht(table.astype(float) / max(1, len(table)))
         masks = np.flatnonzero(np.abs(coefficients) > setlist.ROUNDING * np.abs(table.astype(float)).max())
-        require_memory(
-            14 * n * len(masks), f"a spectrum of {len(masks):,} terms", "use wht for a dense result"
-        )
-        return cls.from_arrays(
-            setlist.from_masks(Bits(masks.astype(np.uint64)[:, None], n)), coefficients[masks], n
-        )
+        require_memory(14 * n * len(masks), f"a spectrum of {len(masks):,} terms", "use wht for a dense result")
+        return cls.from_arrays(setlist.from_masks(Bits(masks.astype(np.uint64)[:, None], n)), coefficients[masks], n)
 
     def to_truth_table(self) -> np.ndarray:
         """All 2ⁿ values, where bit i of the index is input i."""
@@ -99,14 +93,8 @@ class Spectrum:
         padded = np.full(self.sets.shape[1], setlist.PAD, np.int32)
         padded[: len(key)] = key
         keys, order = self._index
-        found = (
-            order[min(keys.searchsorted(padded.view(keys.dtype))[0], len(order) - 1)] if len(order) else None
-        )
-        return (
-            float(self.coefficients[found])
-            if found is not None and (self.sets[found] == padded).all()
-            else 0.0
-        )
+        found = order[min(keys.searchsorted(padded.view(keys.dtype))[0], len(order) - 1)] if len(order) else None
+        return float(self.coefficients[found]) if found is not None and (self.sets[found] == padded).all() else 0.0
 
     @cached_property
     def _index(self) -> tuple[np.ndarray, np.ndarray]:
@@ -207,9 +195,7 @@ class Spectrum:
             indices.by_set(self.sets, self.coefficients, index, order), index, self.baseline, self.names
         )
 
-    def moebius(
-        self, order: int | None = None, *, sets: Iterable[Iterable[int]] | None = None
-    ) -> Interactions:
+    def moebius(self, order: int | None = None, *, sets: Iterable[Iterable[int]] | None = None) -> Interactions:
         """The coefficients of f as a polynomial in 0/1 inputs: effects and epistasis against the all-zero baseline.
 
         For the given `sets`, or for all sets up to `order`, or for all.
@@ -271,9 +257,7 @@ class Spectrum:
         shown = self.top(20)
         lines = [f"Spectrum of {counted(len(self), 'term')} on {counted(self.n, 'input')}"]
         for inputs, coefficient in shown.to_dict().items():
-            lines.append(
-                f"{coefficient:+12.5g}  {' * '.join(input_name(i, self.names) for i in inputs)}".rstrip()
-            )
+            lines.append(f"{coefficient:+12.5g}  {' * '.join(input_name(i, self.names) for i in inputs)}".rstrip())
         if len(shown) < len(self):
             lines.append(f"{'...':>12}  and {counted(len(self) - len(shown), 'smaller term')}")
         return "\n".join(lines)

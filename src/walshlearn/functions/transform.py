@@ -35,9 +35,7 @@ def wht(values: ArrayLike, inplace: bool = False, *, n_jobs: int | None = None) 
         require_memory(array.size * dtype.itemsize, "the transform", "pass inplace=True")
         source, array = array, aligned_empty(array.shape, dtype)
         array[...] = source
-    elif not (
-        isinstance(values, np.ndarray) and array.flags.carray and array.dtype in (np.float32, np.float64)
-    ):
+    elif not (isinstance(values, np.ndarray) and array.flags.carray and array.dtype in (np.float32, np.float64)):
         raise InputError("inplace=True needs a writable, C-contiguous NumPy array of float32 or float64")
     _transform(array.reshape(-1), size, n_jobs)
     return array
@@ -50,9 +48,7 @@ def _transform(flat: np.ndarray, size: int, n_jobs: int | None) -> None:
     done = size
     while done > _ITEMS_PER_TASK:
         done //= 8
-    stages = [
-        [partial(butterflies.transform_rows, flat[part], done) for part in blocks(len(flat), _ITEMS_PER_TASK)]
-    ]
+    stages = [[partial(butterflies.transform_rows, flat[part], done) for part in blocks(len(flat), _ITEMS_PER_TASK)]]
     while done < size:
         stages.append(
             [

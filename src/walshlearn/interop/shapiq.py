@@ -39,9 +39,7 @@ class FourierApproximator(Approximator):
         n_jobs: int | None = None,
     ) -> None:
         order = 1 if index in _OUR_NAMES else 2 if max_order is None else max_order
-        super().__init__(
-            n, order, index, top_order=top_order, random_state=random_state, initialize_dict=False
-        )
+        super().__init__(n, order, index, top_order=top_order, random_state=random_state, initialize_dict=False)
         self.n_jobs = n_jobs
 
     def approximate(self, budget: int, game: Any, **kwargs: Any) -> InteractionValues:

@@ -63,9 +63,7 @@ class _FourierEstimator(BaseEstimator):
             raise InputError(f"{type(self).__name__} requires y to be passed, but the target y is None")
         X, y = self._validate(X, reset=True), column_or_1d(y, warn=True)
         check_consistent_length(X, y)
-        weights = (
-            None if sample_weight is None else as_vector(sample_weight, len(y), "sample_weight").astype(float)
-        )
+        weights = None if sample_weight is None else as_vector(sample_weight, len(y), "sample_weight").astype(float)
         if weights is not None and ((weights < 0).any() or not weights.any()):
             raise InputError("sample weights must not be negative, and not all zero")
         rows = np.arange(len(y)) if weights is None else np.flatnonzero(weights)
@@ -74,9 +72,7 @@ class _FourierEstimator(BaseEstimator):
         points, self.encoding_ = _encode(X, rows)
         return points, y[rows], None if weights is None else weights[rows]
 
-    def _learn(
-        self, points: Bits, y: np.ndarray, weights: np.ndarray | None, seed: int, real: bool = False
-    ) -> Model:
+    def _learn(self, points: Bits, y: np.ndarray, weights: np.ndarray | None, seed: int, real: bool = False) -> Model:
         examples = Examples(points, y, weights=weights)
         examples.encoding = self.encoding_
         if real:
@@ -96,9 +92,7 @@ def _encode(X: Any, rows: np.ndarray) -> tuple[Bits, Encoding]:
         return plain[0][rows], plain[1]
     columns = [column.take(rows) for column in table_columns(X)]
     first, _ = distinct_rows(np.column_stack([column.codes for column in columns]))
-    _, encoding = infer_encoding(
-        [column.take(first) for column in columns], None, [c.name for c in columns], ()
-    )
+    _, encoding = infer_encoding([column.take(first) for column in columns], None, [c.name for c in columns], ())
     return encoding.apply_to_columns(columns), encoding
 
 
@@ -135,13 +129,10 @@ class FourierClassifier(ClassifierMixin, _FourierEstimator):
         if len(self.classes_) == 2:
             model = self._learn(points, np.where(labels, 1, -1), weights, seed)
             target = Target(np.array(self.classes_.tolist()), signed=True)
-            self.models_ = [
-                replace(model, fit=model.fit.labelled(self.encoding_.names, target), target=target)
-            ]
+            self.models_ = [replace(model, fit=model.fit.labelled(self.encoding_.names, target), target=target)]
         else:
             self.models_ = [
-                self._learn(points, np.where(labels == k, 1, -1), weights, seed)
-                for k in range(len(self.classes_))
+                self._learn(points, np.where(labels == k, 1, -1), weights, seed) for k in range(len(self.classes_))
             ]
         return self
 

@@ -57,9 +57,7 @@ def _merge(x: np.ndarray, start: int, stop: int, stride: int, radix: int) -> Non
     lanes = VECTOR_BYTES // x.itemsize
     if radix == 8:
         for at in range(start, stop, lanes):
-            _store8(
-                x, at, stride, _radix4(_load4(x, at, stride)), _radix4(_load4(x, at + 4 * stride, stride))
-            )
+            _store8(x, at, stride, _radix4(_load4(x, at, stride)), _radix4(_load4(x, at + 4 * stride, stride)))
     elif radix == 4:
         for at in range(start, stop, lanes):
             _store4(x, at, stride, _radix4(_load4(x, at, stride)))

@@ -10,11 +10,7 @@ _PATIENCE = 2  # Splits in a row that may fail to pay for themselves.
 
 @inline
 def _entropy(negatives: int, positives: int, x_log_x: np.ndarray) -> float:
-    return (
-        x_log_x[np.uint64(negatives + positives)]
-        - x_log_x[np.uint64(negatives)]
-        - x_log_x[np.uint64(positives)]
-    )
+    return x_log_x[np.uint64(negatives + positives)] - x_log_x[np.uint64(negatives)] - x_log_x[np.uint64(positives)]
 
 
 @inline
@@ -42,9 +38,7 @@ def _gains(counts: np.ndarray, x_log_x: np.ndarray, out: np.ndarray) -> int:
 
 
 @kernel
-def split_gains(
-    X: np.ndarray, labels: np.ndarray, rows: np.ndarray, x_log_x: np.ndarray, out: np.ndarray
-) -> None:
+def split_gains(X: np.ndarray, labels: np.ndarray, rows: np.ndarray, x_log_x: np.ndarray, out: np.ndarray) -> None:
     counts = np.empty((2, X.shape[1]), np.int32)
     _count(X, labels, rows, counts)
     _gains(counts, x_log_x, out)
@@ -89,17 +83,10 @@ def greedy_costs(
                     rows[np.uint64(place)], rows[np.uint64(middle)] = rows[np.uint64(middle)], row
                     middle += 1 - X[np.uint64(row), chosen]
                 smaller = int(stop - middle < middle - start)
-                _count(
-                    X,
-                    labels,
-                    rows[middle:stop] if smaller else rows[start:middle],
-                    counts[depth + 1, smaller],
-                )
+                _count(X, labels, rows[middle:stop] if smaller else rows[start:middle], counts[depth + 1, smaller])
                 for label in range(2):
                     for i in range(X.shape[1]):
-                        counts[depth + 1, 1 - smaller, label, i] = (
-                            here[label, i] - counts[depth + 1, smaller, label, i]
-                        )
+                        counts[depth + 1, 1 - smaller, label, i] = here[label, i] - counts[depth + 1, smaller, label, i]
                 as_leaf[depth], as_split[depth] = cost if depth else np.inf, split_cost
                 state[depth, 0], state[depth, 1], state[depth, 2], state[depth, 3] = middle, stop, 0, failures
                 depth, stop, side = depth + 1, middle, 0

@@ -44,9 +44,7 @@ def expand_parities(columns: np.ndarray, sets: np.ndarray, scales: np.ndarray, o
 
 
 @kernel
-def add_terms(
-    columns: np.ndarray, sets: np.ndarray, coefficients: np.ndarray, start: int, out: np.ndarray
-) -> None:
+def add_terms(columns: np.ndarray, sets: np.ndarray, coefficients: np.ndarray, start: int, out: np.ndarray) -> None:
     """out[r] += Σ_t coefficients[t]·χ_t(r), for the rows from word `start` on."""
     words = len(out) // 64
     for piece in range(0, words, 32):

@@ -37,9 +37,7 @@ def _typed(signature: Any, emit: Callable) -> tuple:
 
 
 def _shuffle(builder: Any, first: Any, second: Any, lanes: Any) -> Any:
-    return builder.shuffle_vector(
-        first, second, ir.Constant(ir.VectorType(ir.IntType(32), len(lanes)), list(lanes))
-    )
+    return builder.shuffle_vector(first, second, ir.Constant(ir.VectorType(ir.IntType(32), len(lanes)), list(lanes)))
 
 
 def _broadcast(context: Any, builder: Any, value: Any, given: Any, vector: Vector) -> Any:
@@ -47,9 +45,7 @@ def _broadcast(context: Any, builder: Any, value: Any, given: Any, vector: Vecto
         return value
     blank = ir.Constant(context.get_value_type(vector), None)
     scalar = context.cast(builder, value, given, vector.element)
-    return _shuffle(
-        builder, builder.insert_element(blank, scalar, ir.IntType(32)(0)), blank, [0] * vector.lanes
-    )
+    return _shuffle(builder, builder.insert_element(blank, scalar, ir.IntType(32)(0)), blank, [0] * vector.lanes)
 
 
 def _address(context: Any, builder: Any, array_type: Any, array: Any, index: Any) -> Any:

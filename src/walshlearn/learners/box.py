@@ -21,14 +21,7 @@ from walshlearn.learners.choice import best_on_holdout
 from walshlearn.learners.cube import fit_table
 from walshlearn.learners.fit import Fit, Proposal, constant_fit
 from walshlearn.learners.lineup import rule_learners, shortest_exact
-from walshlearn.learners.polynomial import (
-    METHOD,
-    as_fit,
-    exact_fit,
-    likelihoods_for,
-    sparse_regression,
-    z_scores,
-)
+from walshlearn.learners.polynomial import METHOD, as_fit, exact_fit, likelihoods_for, sparse_regression, z_scores
 from walshlearn.learners.pool import Pool
 from walshlearn.learners.relevant import MOST_CUBE_INPUTS, RelevantInputs
 from walshlearn.learners.sharpen import CLEAR_ENOUGH, sharpen, weakest_z
@@ -46,9 +39,7 @@ class BoxSearch:
     With `rules`, a two-valued box may also get a junta, a DNF, a tree or a circuit.
     """
 
-    def __init__(
-        self, pool: Pool, has_goal: bool, settings: Settings, rng: np.random.Generator, rules: bool
-    ) -> None:
+    def __init__(self, pool: Pool, has_goal: bool, settings: Settings, rng: np.random.Generator, rules: bool) -> None:
         self._allow_rules = rules
         self._sparse: Regression | None = None  # Clear terms that leave nothing but the box's noise.
         self.pool, self.n, self.has_goal, self.settings, self.rng = pool, pool.n, has_goal, settings, rng
@@ -67,10 +58,7 @@ class BoxSearch:
     def proposals(self) -> Iterator[Proposal]:
         pool = self.pool
         # A model under limits may not be the exact one, and then it needs its check.
-        if (
-            self.n <= _SMALL_CUBE
-            and (pool.room if self.settings.has_limits else pool.queries.remaining) >= 1 << self.n
-        ):
+        if self.n <= _SMALL_CUBE and (pool.room if self.settings.has_limits else pool.queries.remaining) >= 1 << self.n:
             yield from self._ask_whole_cube()
         elif pool.room >= 2 * _FIRST_SPAN:
             yield from self._take_first_looks()
@@ -164,11 +152,7 @@ class BoxSearch:
             return self._error > 0.05 + 2 * survey.unexplained and spent > min(survey.cost / 2, _SMALL_POOL)
         # Without subset sums, regression is cheaper wherever its scan reaches; with a goal, it may stop sooner.
         reachable = self.n**4 / 24 * scan.seconds_per_set(2000) < self.settings.search_seconds
-        patience = (
-            0.7 * survey.cost
-            if survey.capacity <= 4 and reachable
-            else self.has_goal * (survey.cost - 1500) / 4
-        )
+        patience = 0.7 * survey.cost if survey.capacity <= 4 and reachable else self.has_goal * (survey.cost - 1500) / 4
         return spent >= min(patience, spent + room - 1.5 * survey.cost)
 
     def _split(self, survey: Survey) -> Iterator[Proposal]:
@@ -181,9 +165,7 @@ class BoxSearch:
         self._seeds = setlist.stack([found.top(len(found)).sets, self._seeds])
         if len(found) and (exact := exact_fit(seen.points, seen.values, found)):
             yield Proposal(Fit(exact, "adaptive splitting"))
-        self._splitter = Splitter(
-            lambda points: pool.ask(points) - found(points), self.n, self.rng, 8 * pool.rounding
-        )
+        self._splitter = Splitter(lambda points: pool.ask(points) - found(points), self.n, self.rng, 8 * pool.rounding)
 
     def _best_rule_or(self, regress: Callable[[], Proposal]) -> Proposal:
         """A rule, unless regression's hopeful error is clearly lower than the rule's held-out one."""
@@ -209,19 +191,13 @@ class BoxSearch:
             return proposal
         small = len(seen) < _SMALL_POOL
         if last:  # Queries cost more than time does, so the last fit weighs many more weak terms.
-            settings = replace(
-                settings, weak_terms=2600, fewest_rounds=int(np.clip(90_000 / len(seen), 7, 42))
-            )
+            settings = replace(settings, weak_terms=2600, fewest_rounds=int(np.clip(90_000 / len(seen), 7, 42)))
         else:
             seconds = settings.search_seconds / (10 if small else 1)
-            settings = replace(
-                settings, weak_terms=150 if small else 600, fewest_rounds=4, search_seconds=seconds
-            )
+            settings = replace(settings, weak_terms=150 if small else 600, fewest_rounds=4, search_seconds=seconds)
         fits: list[Regression] = []
         for likelihood in [Plain] if seen.target.labels is None else likelihoods_for(seen):
-            if not (fits and fits[0].error == 0) and (
-                fit := sparse_regression(seen, self.rng, settings, likelihood)
-            ):
+            if not (fits and fits[0].error == 0) and (fit := sparse_regression(seen, self.rng, settings, likelihood)):
                 fits.append(fit)
         if not fits:
             return Proposal(constant_fit(seen.values, self.n, METHOD))
@@ -237,16 +213,13 @@ class BoxSearch:
         return float((self.pool.noise / np.ptp(values)) ** 2 / np.var(values / np.ptp(values)))
 
     def _sharpen(self, start: Spectrum) -> Proposal | None:
-        """A fit of clear terms alone, if it leaves only noise. It is settled once even its weakest is far from doubt."""
+        """A fit of clear terms alone, if it leaves only noise. It is settled once none is near doubt."""
         pool, self._sparse = self.pool, None
         seen = pool.examples()
         if self.settings.max_terms is not None or pool.n_repeats < 12 or len(start) > len(seen) / 4:
             return None
         fit = sharpen(seen, start, replace(self.settings, search_seconds=self.settings.search_seconds / 10))
-        if (
-            fit.error > self._noise_share() * (1.05 + 3.5 / np.sqrt(pool.n_repeats))
-            or not fit.spectrum.variables
-        ):
+        if fit.error > self._noise_share() * (1.05 + 3.5 / np.sqrt(pool.n_repeats)) or not fit.spectrum.variables:
             return None
         # A tail of small terms always has some near doubt, however many queries are asked.
         if weakest_z(fit) < 0.7 * CLEAR_ENOUGH and pool.room <= 0:

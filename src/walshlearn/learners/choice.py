@@ -14,9 +14,7 @@ def split_off(examples: Examples, rng: np.random.Generator) -> tuple[Examples, E
     return examples[~held], examples[held if held.any() else ~held]
 
 
-def best_on_holdout(
-    learners: Sequence[Learner], examples: Examples, rng: np.random.Generator
-) -> tuple[Fit, float]:
+def best_on_holdout(learners: Sequence[Learner], examples: Examples, rng: np.random.Generator) -> tuple[Fit, float]:
     """The best learner's fit to all rows, and its error on the rows held out. One with no error ends the contest."""
     training, held = split_off(examples, rng)
     results = []

@@ -15,9 +15,7 @@ _MOST_LAYERS = 8
 _SWEEPS = 3
 
 
-def fit_layers(
-    examples: Examples, rng: np.random.Generator, width: int | None = None, seconds: float = 0.05
-) -> Fit:
+def fit_layers(examples: Examples, rng: np.random.Generator, width: int | None = None, seconds: float = 0.05) -> Fit:
     """Each DNF has to cover the positive rows, and only needs to reject negative ones that the others pass."""
     data = Labelled.of(examples, rng)
     results = [(*_Layers(side, width, seconds).build(), side) for side in (data, data.negated())]

@@ -26,21 +26,16 @@ def fit_cover(examples: Examples, rng: np.random.Generator, most_width: int, eps
     chosen: list[Term] = [] if not data.labels.all() else [()]
     rate = min(max(data.labels.mean(), 1e-9), 1 - 1e-9)
     for width in range(1, min(most_width, n) + 1):
-        if (
-            chosen == [()]
-            or not len(open_terms)
-            or len(open_terms) * n * (len(data) / 512 + 8) > _MOST_OPERATIONS
-        ):
+        if chosen == [()] or not len(open_terms) or len(open_terms) * n * (len(data) / 512 + 8) > _MOST_OPERATIONS:
             break
         # With fewer positive rows than this, some term of this width would be pure by chance.
         fewest = min(math.log(math.comb(n, width) << width) / -math.log(rate), len(data) / 2 ** (width + 2))
-        longer, found = [], []
+        longer: list[np.ndarray] = []
+        found: list[np.ndarray] = []
         for part in blocks(len(open_terms), (1 << 21) // n):
             terms = open_terms[part]
             positives, negatives = search.count(masks, terms)
-            fresh = (np.arange(2 * n) >> 1 > (terms[:, -1:] >> 1 if width > 1 else -1)) & (
-                positives >= max(fewest, 1)
-            )
+            fresh = (np.arange(2 * n) >> 1 > (terms[:, -1:] >> 1 if width > 1 else -1)) & (positives >= max(fewest, 1))
             for kept, chosen_rows in ((found, fresh & (negatives == 0)), (longer, fresh & (negatives > 0))):
                 parents, literals = np.nonzero(chosen_rows)
                 kept.append(np.column_stack([terms[parents], literals]).astype(np.int32))
@@ -56,9 +51,7 @@ def _greedy_cover(data: Labelled, terms: list[Term]) -> tuple[list[Term], int]:
     """Gains only fall, so a term is counted again only when it reaches the top of the heap."""
     positives = data.points[data.labels]
     left = np.zeros(positives.columns.shape[1], np.uint64)
-    left.view(np.uint8)[: -(-len(positives) // 8)] = np.packbits(
-        np.ones(len(positives), bool), bitorder="little"
-    )
+    left.view(np.uint8)[: -(-len(positives) // 8)] = np.packbits(np.ones(len(positives), bool), bitorder="little")
     heap, chosen = [(-len(positives), len(term), term) for term in terms], []
     heapq.heapify(heap)
     while heap and left.any():

@@ -18,9 +18,7 @@ def transform_table(table: np.ndarray) -> Spectrum:
     """The spectrum of a truth table, without the terms that only its rounding put there."""
     spectrum, tolerance = Spectrum.from_truth_table(table), resolution(table)
     lean = spectrum.select(np.abs(spectrum.coefficients) > tolerance * min(0.5, 4 / np.sqrt(len(table))))
-    rounding_only = (
-        2 * len(lean) <= len(spectrum) and np.abs(lean.to_truth_table() - table).max() <= 2 * tolerance
-    )
+    rounding_only = 2 * len(lean) <= len(spectrum) and np.abs(lean.to_truth_table() - table).max() <= 2 * tolerance
     return lean if rounding_only else spectrum
 
 
@@ -28,9 +26,7 @@ def fit_table(inputs: np.ndarray, table: np.ndarray, n: int, as_junta: bool) -> 
     """A full truth table on some inputs. It is exact if they are all the inputs."""
     hypothesis = Junta.from_table(inputs, table, n) if as_junta else transform_table(table).embed(inputs, n)
     method = "exact transform" if len(inputs) == n else "exact transform of the relevant inputs"
-    return Fit(
-        hypothesis, method.replace("transform", "table") if as_junta else method, exact=len(inputs) == n
-    )
+    return Fit(hypothesis, method.replace("transform", "table") if as_junta else method, exact=len(inputs) == n)
 
 
 def fit_cube(examples: Examples, trusted: bool, as_junta: bool = False) -> Fit | None:

@@ -26,14 +26,8 @@ class Cover:
 
 
 class CoverSearch:
-    def __init__(
-        self, data: Labelled, seconds: float, size: int | None = None, width: int | None = None
-    ) -> None:
-        self.data, self.search, self.most_terms = (
-            data,
-            TermSearch(data, width),
-            _MOST_TERMS if size is None else size,
-        )
+    def __init__(self, data: Labelled, seconds: float, size: int | None = None, width: int | None = None) -> None:
+        self.data, self.search, self.most_terms = (data, TermSearch(data, width), _MOST_TERMS if size is None else size)
         self.literal_cost = np.log(2 * data.points.n)
         # Nominal work: a search of about six levels for each of about thirty terms.
         per_term = 180 * data.points.n * (1.5e-8 + 1.5e-12 * len(data))
@@ -51,14 +45,10 @@ class CoverSearch:
             covered |= self.rows_of(term)
         statement, labels = self.statement_cost(terms), self.data.labels
         return Cover(
-            terms,
-            covered,
-            statement + self.data.cost_of(labels[covered]) + self.data.cost_of(labels[~covered]),
+            terms, covered, statement + self.data.cost_of(labels[covered]) + self.data.cost_of(labels[~covered])
         )
 
-    def grow(
-        self, purity: float, thrift: float = 1.0, terms: list[Term] | None = None, rounds: int = 4
-    ) -> Cover:
+    def grow(self, purity: float, thrift: float = 1.0, terms: list[Term] | None = None, rounds: int = 4) -> Cover:
         """Expect covered rows to be positive with chance `purity` at first, and then as often as they turn out to be.
 
         Literals are charged `thrift` times their cost.
@@ -77,9 +67,7 @@ class CoverSearch:
     def _prices(self, outside: np.ndarray, purity: float, thrift: float) -> Prices:
         labels = self.data.labels[outside]
         rate = min((labels.sum() + 0.5) / (len(labels) + 1), 0.9 * purity)
-        return Prices(
-            np.log(purity / rate), np.log((1 - rate) / (1 - purity)), thrift * 0.8 * self.literal_cost
-        )
+        return Prices(np.log(purity / rate), np.log((1 - rate) / (1 - purity)), thrift * 0.8 * self.literal_cost)
 
     def _extend(self, cover: Cover, purity: float, thrift: float) -> Cover:
         terms, outside, beam = list(cover.terms), ~cover.covered, max(self.beam // 8, 4)
@@ -96,10 +84,7 @@ class CoverSearch:
 
     def _rewrite(self, cover: Cover, purity: float, thrift: float) -> Cover:
         """Replace each term by the best one near it for the rows that the others leave, or drop it."""
-        terms, n_covering = (
-            [],
-            sum((self.rows_of(term).astype(np.int16) for term in cover.terms), np.int16(0)),
-        )
+        terms, n_covering = ([], sum((self.rows_of(term).astype(np.int16) for term in cover.terms), np.int16(0)))
         prices = self._prices(~cover.covered, purity, thrift)
         for term in cover.terms:
             n_covering = n_covering - self.rows_of(term)
@@ -127,15 +112,9 @@ def fit_dnf(
             mistakes = np.count_nonzero(cover.covered != side.labels)
             if exact or mistakes <= min(side.labels.sum(), (~side.labels).sum()):
                 results.append(
-                    (
-                        mistakes * exact,
-                        cover.cost + (side is not data),
-                        DNF(cover.terms, examples.n, side.levels),
-                    )
+                    (mistakes * exact, cover.cost + (side is not data), DNF(cover.terms, examples.n, side.levels))
                 )
-        if not exact and any(
-            np.array_equal(c.covered, side.labels) and 20 * c.cost < len(data) for c in covers
-        ):
+        if not exact and any(np.array_equal(c.covered, side.labels) and 20 * c.cost < len(data) for c in covers):
             break
     return Fit(min(results, key=lambda result: result[:2])[2], METHOD)
 

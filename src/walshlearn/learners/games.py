@@ -39,11 +39,7 @@ def coalitions(n: int, budget: int, rng: np.random.Generator) -> Bits:
 def _distinct_coalitions(n: int, size: int, count: int, rng: np.random.Generator) -> np.ndarray:
     """Consecutive pieces of random orders, so that every player is in about as many."""
     if 2 * count >= (total := math.comb(n, size)):
-        return (
-            setlist.to_masks(setlist.subsets(size, 0, total)[rng.permutation(total)[:count]], n)
-            .unpack()
-            .view(bool)
-        )
+        return setlist.to_masks(setlist.subsets(size, 0, total)[rng.permutation(total)[:count]], n).unpack().view(bool)
     sets = np.empty((0, size), np.int32)
     while len(sets) < count:
         orders = rng.permuted(np.tile(np.arange(n), (count // (n // size) + 1, 1)), axis=1)
@@ -78,9 +74,7 @@ def fit_game(queries: Queries, uniform: bool, rng: np.random.Generator, n_jobs: 
     if small:
         # Few players allow a link, an average of fits, and the answers themselves wherever there is one.
         weights = [
-            (min(other.error for other in fits) + 1e-300) ** 3 / (fit.error + 1e-300) ** 3
-            if fit.error
-            else 1.0
+            (min(other.error for other in fits) + 1e-300) ** 3 / (fit.error + 1e-300) ** 3 if fit.error else 1.0
             for fit in fits
         ]
         table = np.average([as_fit(fit)(Bits.cube(n)) for fit in fits], axis=0, weights=weights)
@@ -98,7 +92,5 @@ def _shares_of_misses(points: Bits, misses: np.ndarray) -> Spectrum:
     inside, outside = weights / np.maximum(sizes, 1), weights / np.maximum(n - sizes, 1)
     shares = (inside + outside) @ members - outside.sum()
     return Spectrum(
-        {(): misses[sizes == 0].sum() + shares.sum() / 2}
-        | {(i,): -share / 2 for i, share in enumerate(shares)},
-        n,
+        {(): misses[sizes == 0].sum() + shares.sum() / 2} | {(i,): -share / 2 for i, share in enumerate(shares)}, n
     )

@@ -28,12 +28,7 @@ def quick_plan(threshold: float) -> BucketPlan:
 
 
 def heavy_proposals(
-    pool: Pool,
-    lowest: float,
-    method: str,
-    rng: np.random.Generator,
-    n_jobs: int | None,
-    max_degree: int | None = None,
+    pool: Pool, lowest: float, method: str, rng: np.random.Generator, n_jobs: int | None, max_degree: int | None = None
 ) -> Iterator[Proposal]:
     """Search the residual for heavy coefficients, down to `lowest` times the box's root mean square.
 
@@ -57,9 +52,7 @@ def heavy_proposals(
         pool.sample(max(more, 0), rng)
         seen = pool.examples()
         estimates = parities.correlate(seen.points, sets, seen.values - spectrum(seen.points)) / len(seen)
-        heavy = (np.abs(estimates) >= 0.5 * threshold * residual) & (
-            setlist.degrees(sets) <= (max_degree or pool.n)
-        )
+        heavy = (np.abs(estimates) >= 0.5 * threshold * residual) & (setlist.degrees(sets) <= (max_degree or pool.n))
         found = Spectrum.from_arrays(sets[heavy], estimates[heavy], pool.n)
         spectrum = refine(seen.points, seen.values, spectrum + found)
         if (found.coefficients / residual) @ (found.coefficients / residual) < 0.3:

@@ -40,9 +40,7 @@ class Method:
 METHODS = {
     "auto": Method("junta search", EVERY_KIND, residual=True, n_parts=3, stands_noise=True),
     "fourier": Method("Fourier coefficients", [searches.scans], residual=True, n_parts=0),
-    "mos": Method(
-        "Mossel-O'Donnell-Servedio", [searches.scans, searches.eliminations], residual=False, n_parts=64
-    ),
+    "mos": Method("Mossel-O'Donnell-Servedio", [searches.scans, searches.eliminations], residual=False, n_parts=64),
 }
 
 
@@ -66,25 +64,14 @@ def fit_junta(
     if method.stands_noise and len(merged.values) <= _FEW_ROWS:
         cells = _by_consistency(cells, examples, most, rng) or cells
     while cells.scatter.any() and len(cells.inputs) < most:
-        watch = (
-            clock.shortened() if method.stands_noise and len(cells.inputs) and cells.may_be_noisy else clock
-        )
+        watch = clock.shortened() if method.stands_noise and len(cells.inputs) and cells.may_be_noisy else clock
         finding = _next_finding(cells, method, most, watch, rng, n_jobs)
         if finding is None:
             break
         new = _new_inputs(finding, cells.inputs)
-        if (
-            finding.is_polynomial
-            and not len(cells.inputs)
-            and len(new) <= most
-            and examples.target.labels is not None
-        ):
+        if finding.is_polynomial and not len(cells.inputs) and len(new) <= most and examples.target.labels is not None:
             return _as_polynomial(finding.sets, examples, method.title)
-        if (
-            len(cells.inputs) + len(new) > MOST_TABLE_INPUTS
-            and len(finding.sets) == 1
-            and not len(cells.inputs)
-        ):
+        if len(cells.inputs) + len(new) > MOST_TABLE_INPUTS and len(finding.sets) == 1 and not len(cells.inputs):
             return _as_parity(finding.sets, examples, method.title)
         room = min(most, MOST_TABLE_INPUTS) - len(cells.inputs)
         if not (len(new) and room):
@@ -92,9 +79,7 @@ def fit_junta(
         cells = Cells(cells.points, cells.values, np.append(cells.inputs, new[:room]))
     fit = _as_table(cells.without_idle_inputs(), origin, unit, examples, method.title)
     if cells.scatter.any() and len(cells.inputs) < most:
-        fit = replace(
-            fit, searched=(watch.account("for further inputs" if len(cells.inputs) else "for a junta"),)
-        )
+        fit = replace(fit, searched=(watch.account("for further inputs" if len(cells.inputs) else "for a junta"),))
 
     def refit(more: Examples, rng: np.random.Generator) -> Fit:
         """More rows fill the table better, and are worth a short look for further inputs."""
@@ -114,9 +99,7 @@ def _by_consistency(cells: Cells, examples: Examples, most: int, rng: np.random.
         return None
     found, rate = found.without_idle_inputs(), cells.values.mean()
     evidence = -found.n_repeats * np.log(rate**2 + (1 - rate) ** 2)
-    return (
-        found if len(found.inputs) <= most and evidence > len(found.inputs) * np.log(examples.n) + 3 else None
-    )
+    return found if len(found.inputs) <= most and evidence > len(found.inputs) * np.log(examples.n) + 3 else None
 
 
 def _next_finding(
@@ -182,9 +165,7 @@ def _as_polynomial(monomials: np.ndarray, examples: Examples, title: str) -> Fit
     junta = Junta.from_monomials(monomials, examples.n, examples.target.levels)
     if len(junta.variables) <= 12:
         inputs = np.array(junta.variables)
-        junta = Junta.from_table(
-            inputs, junta(Bits.cube(len(inputs)).spread_to(inputs, examples.n)), examples.n
-        )
+        junta = Junta.from_table(inputs, junta(Bits.cube(len(inputs)).spread_to(inputs, examples.n)), examples.n)
     fit = Fit(junta, title)
     return replace(fit, refit=lambda more, rng: fit)
 
@@ -207,9 +188,7 @@ def fit_parity(
     fit = as_constant(Fit(Junta.from_table([], [0], examples.n), title), examples)
     if not np.ptp(merged.values):
         return fit
-    sample = Sample(
-        merged.points, (merged.values - merged.values.mean()) / np.ptp(merged.values), rng, n_jobs
-    )
+    sample = Sample(merged.points, (merged.values - merged.values.mean()) / np.ptp(merged.values), rng, n_jobs)
     finding = clock.first_finding(
         kind(sample, 1 if kind is searches.eliminations else examples.n) for kind in EVERY_KIND
     )
@@ -217,7 +196,5 @@ def fit_parity(
         fit = replace(fit, searched=(clock.account("for a parity"),))
         return replace(fit, refit=lambda more, rng: fit)
     return _as_parity(
-        finding.sets[finding.sets != setlist.PAD][None] if finding.is_polynomial else finding.sets,
-        examples,
-        title,
+        finding.sets[finding.sets != setlist.PAD][None] if finding.is_polynomial else finding.sets, examples, title
     )

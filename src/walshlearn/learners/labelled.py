@@ -47,6 +47,4 @@ class Labelled:
     def cost_of(self, labels: np.ndarray) -> float:
         """What it takes to state these labels, given only that they share a rate."""
         count, ones = len(labels), np.count_nonzero(labels)
-        return float(
-            self.x_log_x[count] - self.x_log_x[ones] - self.x_log_x[count - ones] + np.log1p(count) / 2
-        )
+        return float(self.x_log_x[count] - self.x_log_x[ones] - self.x_log_x[count - ones] + np.log1p(count) / 2)

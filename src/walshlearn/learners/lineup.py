@@ -24,11 +24,9 @@ def junta_learner(seconds: float, n_jobs: int | None) -> Learner:
     return partial(fit_junta, method=METHODS["auto"], r=None, start_clock=clock, n_jobs=n_jobs)
 
 
-def rule_learners(
-    n_rows: int, junta_seconds: float, n_jobs: int | None
-) -> tuple[list[Learner], list[Learner]]:
+def rule_learners(n_rows: int, junta_seconds: float, n_jobs: int | None) -> tuple[list[Learner], list[Learner]]:
     """The cheap ones, and those to try only if they all make errors."""
-    cheap = [
+    cheap: list[Learner] = [
         junta_learner(junta_seconds, n_jobs),
         partial(fit_dnf, seconds=0.1),
         partial(fit_tree, seconds=0.3),

@@ -27,9 +27,7 @@ def fit_low_degree(examples: Examples, rng: np.random.Generator, degree: int, n_
     """
     merged = merge_replicates(examples)
     points, values, m = merged.points, merged.values, len(merged.values)
-    spectrum = Spectrum.from_arrays(
-        setlist.constant(), np.array([values[0] + np.mean(values - values[0])]), points.n
-    )
+    spectrum = Spectrum.from_arrays(setlist.constant(), np.array([values[0] + np.mean(values - values[0])]), points.n)
     for _ in range(_PASSES):
         residuals = values - spectrum(points)
         if (reach := np.abs(residuals).max()) <= 1e-12 * np.ptp(values) or not reach:
@@ -72,20 +70,13 @@ def fit_known_sets(examples: Examples, rng: np.random.Generator, sets: np.ndarra
 
 
 def fit_growing_degree(
-    examples: Examples,
-    rng: np.random.Generator,
-    most: int,
-    epsilon: float | None,
-    n_jobs: int | None,
+    examples: Examples, rng: np.random.Generator, most: int, epsilon: float | None, n_jobs: int | None
 ) -> Fit:
     """Raise the degree, up to `most`, until held-out error is within `epsilon` or a scan would take too long."""
     training, held = split_off(examples, rng)
     errors: list[float] = []
     for degree in range(1, min(most, examples.n) + 1):
-        if (
-            degree > 1
-            and setlist.count_up_to(examples.n, degree) * scan.seconds_per_set(len(examples)) > _LONGEST_SCAN
-        ):
+        if degree > 1 and setlist.count_up_to(examples.n, degree) * scan.seconds_per_set(len(examples)) > _LONGEST_SCAN:
             break
         errors.append(error_of(fit_low_degree(training, rng, degree, n_jobs), held))
         if errors[-1] <= max(0.6 * (epsilon or 0), 1e-12):

@@ -51,7 +51,8 @@ def _fold(terms: Terms, levels: tuple[float, float], n: int) -> Node | None:
 
 
 def _restrict(terms: Terms, test: int, bit: int) -> Terms:
-    pivot, merged = test & -test, {}
+    pivot = test & -test
+    merged: Terms = {}
     for inputs, c in terms.items():
         key, sign = (inputs ^ test, 1 - 2 * bit) if inputs & pivot else (inputs, 1)
         merged[key] = merged.get(key, 0.0) + sign * c

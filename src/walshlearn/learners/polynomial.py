@@ -30,8 +30,7 @@ NOT_SPARSE = (
 
 def polynomial_learners(examples: Examples, settings: Settings) -> list[Learner]:
     return [
-        partial(fit_polynomial, settings=settings, likelihood=likelihood)
-        for likelihood in likelihoods_for(examples)
+        partial(fit_polynomial, settings=settings, likelihood=likelihood) for likelihood in likelihoods_for(examples)
     ]
 
 
@@ -99,9 +98,7 @@ def sparse_regression(
 
 def z_scores(regression: Regression) -> np.ndarray:
     errors = regression.standard_errors
-    return np.divide(
-        np.abs(regression.spectrum.coefficients), errors, np.full(len(errors), np.inf), where=errors > 0
-    )
+    return np.divide(np.abs(regression.spectrum.coefficients), errors, np.full(len(errors), np.inf), where=errors > 0)
 
 
 def is_crisp(regression: Regression, strictness: float = 0.04) -> bool:

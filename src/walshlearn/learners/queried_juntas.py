@@ -17,9 +17,7 @@ from walshlearn.learners.relevant import MOST_CUBE_INPUTS, RelevantInputs
 _FAILURE = 0.01
 
 
-def junta_proposals(
-    pool: Pool, r: int | None, from_examples: Learner, rng: np.random.Generator
-) -> Iterator[Proposal]:
+def junta_proposals(pool: Pool, r: int | None, from_examples: Learner, rng: np.random.Generator) -> Iterator[Proposal]:
     """Binary search for the inputs, then their truth table. Where noise or the table's size rules that out, the
     learner for examples takes over."""
     relevant = RelevantInputs(pool, rng)
@@ -60,9 +58,7 @@ def parity_proposals(pool: Pool, corruption: float | None, rng: np.random.Genera
         signs = parities.matrix(points, setlist.tidy(np.append(inputs, setlist.PAD)[None]))[0]
         agreement = np.mean(np.where(values > middle, 1, -1) * signs)
         levels = (values.max(), values.min()) if agreement > 0 else (values.min(), values.max())
-        fit = Fit(
-            Junta.from_monomials(setlist.singles(inputs), n, (float(levels[0]), float(levels[1]))), title
-        )
+        fit = Fit(Junta.from_monomials(setlist.singles(inputs), n, (float(levels[0]), float(levels[1]))), title)
         # Within a quarter of one parity, no other is within a quarter.
         certain = abs(agreement) < 1 and abs(agreement) - 3 / math.sqrt(len(values)) > 0.5
         undecided = np.flatnonzero(leads**2 < 2 * counts * np.log(n * (1 + np.log2(counts)) ** 2 / _FAILURE))

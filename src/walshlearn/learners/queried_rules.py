@@ -25,9 +25,7 @@ def completions(literals: Sequence[tuple[int, int]], count: int, n: int, rng: np
     return Bits.random(count, n, rng) & Bits.pack(free) ^ Bits.pack(ones)
 
 
-def tree_proposals(
-    pool: Pool, learner: Learner, allow_parities: bool, rng: np.random.Generator
-) -> Iterator[Proposal]:
+def tree_proposals(pool: Pool, learner: Learner, allow_parities: bool, rng: np.random.Generator) -> Iterator[Proposal]:
     """Half of each batch is uniform. The rest goes evenly to the leaves, since the small ones are the least sure."""
     pool.sample(min(300, pool.room), rng)
     pool.repeat(min(16, pool.room // 16), rng)
@@ -121,19 +119,16 @@ class _Shrinker:
 
     def _sensitive(self, point: Bits) -> dict[int, int]:
         """The literals whose flip makes the point negative, found by flipping blocks and halving those that do."""
-        bits, literals = point.unpack()[0], {}
+        bits = point.unpack()[0]
+        literals: dict[int, int] = {}
         blocks = np.array_split(self.rng.permutation(self.n), min(self.n, 14))
         while 0 < len(blocks) <= min(self.pool.room, 4 * _MOST_WIDTH):
             flipped = point ^ Bits.pack(np.array([np.isin(np.arange(self.n), block) for block in blocks]))
-            matters = self._covered(
-                flipped
-            )  # A known term would hide the answer, so such a block is halved unasked.
+            matters = self._covered(flipped)  # A known term would hide the answer, so such a block is halved unasked.
             known = matters.copy()
             matters[~known] = ~self._is_positive(flipped[~known])
             literals |= {
-                int(b[0]): int(bits[b[0]])
-                for b, sure in zip(blocks, matters & ~known)
-                if sure and len(b) == 1
+                int(b[0]): int(bits[b[0]]) for b, sure in zip(blocks, matters & ~known) if sure and len(b) == 1
             }
             blocks = [
                 half

@@ -28,10 +28,7 @@ class RelevantInputs:
     def fill_table(self, allowance: int, as_junta: bool) -> Proposal | None:
         """The truth table on the relevant inputs, or on all, if the pool lacks at most `allowance` of its cells."""
         pool = self.pool
-        while (
-            not pool.noise
-            and len(inputs := self.inputs if self.complete else np.arange(pool.n)) <= MOST_CUBE_INPUTS
-        ):
+        while not pool.noise and len(inputs := self.inputs if self.complete else np.arange(pool.n)) <= MOST_CUBE_INPUTS:
             seen, table = pool.examples(), np.full(1 << len(inputs), np.nan)
             cells = seen.points.indices(inputs)
             table[cells] = seen.values

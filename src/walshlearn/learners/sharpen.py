@@ -48,13 +48,9 @@ def sharpen(examples: Examples, start: Spectrum, settings: Settings) -> Regressi
             [setlist.singles(np.arange(n)), proposer.search(residuals, influences, settings.search_seconds)]
         )
         found = found[setlist.distinct(found)]
-        scores = (
-            np.abs(parities.correlate(points, found, residuals)) / noise / np.sqrt(len(values) - len(sets))
-        )
+        scores = np.abs(parities.correlate(points, found, residuals)) / noise / np.sqrt(len(values) - len(sets))
         new = (
-            (scores > bars(found))
-            & (setlist.locate(found, sets) < 0)
-            & (setlist.degrees(found) <= proposer.max_degree)
+            (scores > bars(found)) & (setlist.locate(found, sets) < 0) & (setlist.degrees(found) <= proposer.max_degree)
         )
         if attempt == 3 or not new.any() or len(sets) + new.sum() > len(values) / 3:
             break

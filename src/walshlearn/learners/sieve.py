@@ -1,6 +1,7 @@
 """Jackson's Harmonic Sieve: smooth boosting, with Goldreich-Levin to find each weak parity."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
@@ -13,19 +14,31 @@ from walshlearn.functions.threshold import Threshold
 from walshlearn.learners.fit import Fit, Proposal
 from walshlearn.learners.heavy import quick_plan
 from walshlearn.learners.pool import Pool
+from walshlearn.sources.queries import Queries
 
 METHOD = "the Harmonic Sieve"
 _ROUNDS_PER_SEARCH, _SEARCHES_PER_SAMPLE = 150, 6
 
 
 def smooth_weights(margins: np.ndarray) -> np.ndarray:
-    """MadaBoost's measure. It is at most 1, and is 1 on every mistake, so no point weighs over 1/error times its due."""
+    """MadaBoost's measure. It peaks at 1 on every mistake, so no point weighs over 1/error times its due."""
     return np.exp(-np.maximum(margins, 0))
 
 
-def sieve_proposals(
-    pool: Pool, least_edge: float, rng: np.random.Generator, n_jobs: int | None
-) -> Iterator[Proposal]:
+class _WeightedBox:
+    """The box's sign times the booster's weight. A batch that comes again is answered from memory."""
+
+    def __init__(self, queries: Queries, middle: float) -> None:
+        self._queries, self._middle = queries, middle
+        self._signs: dict[bytes, np.ndarray] = {}
+
+    def __call__(self, votes: Spectrum, scale: float, points: Bits) -> np.ndarray:
+        if (key := points.words.tobytes()) not in self._signs:
+            self._signs[key] = np.where(self._queries.ask(points) > self._middle, 1.0, -1.0)
+        return self._signs[key] * smooth_weights(self._signs[key] * votes(points)) / scale
+
+
+def sieve_proposals(pool: Pool, least_edge: float, rng: np.random.Generator, n_jobs: int | None) -> Iterator[Proposal]:
     """The search's threshold falls whenever it finds no parity with an edge, down to what `least_edge` calls for.
 
     Its queries do not depend on the weights, so each sample serves several searches.
@@ -39,30 +52,14 @@ def sieve_proposals(
         error = float(np.mean((votes(seen.points) > 0) != (seen.values > middle)))
         yield Proposal(Fit(Threshold(votes, levels), METHOD), error)
         plan, more = quick_plan(threshold), max(int(150 / threshold**2) - len(seen), 0)
-        if (
-            threshold < least_edge * np.sqrt(error) / 2
-            or not error
-            or plan.n_queries(pool.n) + more > pool.room
-        ):
+        if threshold < least_edge * np.sqrt(error) / 2 or not error or plan.n_queries(pool.n) + more > pool.room:
             return
         pool.sample(more, rng)
         seen, seed = pool.examples(), int(rng.integers(1 << 62))
-        signs, answers = np.where(seen.values > middle, 1.0, -1.0), {}
+        signs, box = np.where(seen.values > middle, 1.0, -1.0), _WeightedBox(pool.queries, middle)
         for _ in range(_SEARCHES_PER_SAMPLE):
             scale = np.sqrt(np.mean(smooth_weights(signs * votes(seen.points)) ** 2))
-
-            def ask(
-                points: Bits,
-                votes: Spectrum = votes,
-                scale: float = scale,
-                answers: dict = answers,
-                middle: float = middle,
-            ) -> np.ndarray:
-                if (key := points.words[:4].tobytes()) not in answers:
-                    answers[key] = np.where(pool.queries.ask(points) > middle, 1.0, -1.0)
-                return answers[key] * smooth_weights(answers[key] * votes(points)) / scale
-
-            found = search_buckets(ask, pool.n, plan, np.random.default_rng(seed), n_jobs)
+            found = search_buckets(partial(box, votes, scale), pool.n, plan, np.random.default_rng(seed), n_jobs)
             sets = setlist.stack([setlist.constant(), votes.sets, found])
             before, votes = len(votes), _boost(votes, sets[setlist.distinct(sets)], seen.points, signs)
             if len(votes) <= before:

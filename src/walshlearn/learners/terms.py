@@ -44,14 +44,13 @@ class TermSearch:
             count_extensions(columns, mask, terms, out)
         return counts
 
-    def best(
-        self, in_play: np.ndarray, prices: Prices, beam: int, near: Term | None = None
-    ) -> tuple[Term, float]:
+    def best(self, in_play: np.ndarray, prices: Prices, beam: int, near: Term | None = None) -> tuple[Term, float]:
         """A term and its gain. With `near`, the search starts from that term less one or two literals."""
         masks, n_positive = self.masks(in_play), np.count_nonzero(in_play & self.data.labels)
         base_rate = (n_positive + 0.5) / (np.count_nonzero(in_play) + 1)
         starts = {0: np.empty((1, 0), np.int32)} if near is None else _shortened(near)
-        terms, best, best_gain = starts[min(starts)], (), 0.0
+        best: Term = ()
+        terms, best_gain = starts[min(starts)], 0.0
         for width in range(min(starts) + 1, self.most_width + 1):
             positives, negatives = self.count(masks, terms).reshape(2, -1)
             if width > 1:  # A literal that the term has already would make it look new.
@@ -62,14 +61,10 @@ class TermSearch:
             top = top[np.lexsort((top, -scores[top]))]
             gains = prices.positive * positives - prices.negative * negatives
             if (gain := gains[leader := gains.argmax()] - prices.literal * width) > best_gain + 1e-9:
-                best, best_gain = (
-                    as_term([*terms[leader // (2 * self.n)], leader % (2 * self.n)]),
-                    float(gain),
-                )
+                best, best_gain = (as_term([*terms[leader // (2 * self.n)], leader % (2 * self.n)]), float(gain))
             # Only a term that still covers a negative row, and enough positive ones, can be improved.
             top = top[
-                (negatives[top] > 0)
-                & (prices.positive * positives[top] - prices.literal * (width + 1) > best_gain)
+                (negatives[top] > 0) & (prices.positive * positives[top] - prices.literal * (width + 1) > best_gain)
             ]
             longer = np.column_stack([terms[top // (2 * self.n)], top % (2 * self.n)]).astype(np.int32)
             terms = longer[np.sort(np.unique(self._keys[longer].sum(axis=1), return_index=True)[1])[:beam]]
@@ -91,9 +86,7 @@ def _shortened(term: Term) -> dict[int, np.ndarray]:
     first, second = np.triu_indices(len(codes), 1)
     choices = [np.ones((1, len(codes)), bool), kept, kept[first] & kept[second]]
     return {
-        len(codes) - dropped: np.broadcast_to(codes, rows.shape)[rows].reshape(
-            len(rows), len(codes) - dropped
-        )
+        len(codes) - dropped: np.broadcast_to(codes, rows.shape)[rows].reshape(len(rows), len(codes) - dropped)
         for dropped, rows in enumerate(choices)
         if len(rows)
     }

@@ -41,11 +41,7 @@ def fit_tree(
 
 class _Search:
     def __init__(self, data: Labelled, price: float, depth: int | None, seconds: float) -> None:
-        self.data, self.n, self.depth = (
-            data,
-            data.points.n,
-            min(MOST_DEPTH if depth is None else depth, MOST_DEPTH),
-        )
+        self.data, self.n, self.depth = (data, data.points.n, min(MOST_DEPTH if depth is None else depth, MOST_DEPTH))
         self.X = np.hstack([data.points.unpack(), np.ones((len(data), 1), np.uint8)])
         self.labels = data.labels.astype(np.uint8)
         self.split_cost = price * np.log(2 * self.n)
@@ -71,10 +67,7 @@ class _Search:
                     plain = self._best(path, rows, False).node
                     rivals = dict.fromkeys([*ranking[: self.n_rivals].tolist(), *_worth_lifting(plain)])
                     ranking = np.array([min(rivals, key=lambda i: self._split(path, rows, i, False).cost)])
-                if (
-                    len(ranking)
-                    and (split := self._split(path, rows, int(ranking[0]), thorough)).cost < leaf_cost
-                ):
+                if len(ranking) and (split := self._split(path, rows, int(ranking[0]), thorough)).cost < leaf_cost:
                     best = split
             self._known[path, thorough] = best
         return self._known[path, thorough]
@@ -103,11 +96,7 @@ class _Search:
         """The inputs of the largest Fourier coefficients of degree 2, and of 3 where that is cheap."""
         labels = self.data.labels[rows]
         correlator = correlators.screening(self.data.points[rows], labels - labels.mean())
-        degrees = [
-            d
-            for d in (2, 3)
-            if d <= self.n and self.n**d * scan.seconds_per_set(len(rows)) < 1e-6 * len(rows)
-        ]
+        degrees = [d for d in (2, 3) if d <= self.n and self.n**d * scan.seconds_per_set(len(rows)) < 1e-6 * len(rows)]
         sets, _ = scan.shortlist(correlator, self.n, len(rows), degrees, 4, 1)
         return sets[sets >= 0]
 

@@ -21,10 +21,7 @@ _MOST_INPUTS_THROUGH_LINK = 16
 
 def interactions(model: Parts, index: str, order: int) -> Interactions:
     spectrum, scale = _whole_spectrum(model), "y"
-    if (
-        model.link is not None
-        and len(inputs := np.array(spectrum.variables, np.intp)) <= _MOST_INPUTS_THROUGH_LINK
-    ):
+    if model.link is not None and len(inputs := np.array(spectrum.variables, np.intp)) <= _MOST_INPUTS_THROUGH_LINK:
         table = tabulate(model.fit, inputs)
         spectrum = Spectrum.from_truth_table(table).embed(inputs, spectrum.n).named(spectrum.names)
     elif model.link is not None:

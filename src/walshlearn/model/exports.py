@@ -24,23 +24,12 @@ def write(model: Parts, path: str | Path) -> None:
 def _terms(model: Parts) -> str:
     spectrum, names, errors = model.spectrum, model.names, model.standard_errors or {}
     if spectrum.weight_left_out:
-        raise InputError(
-            f"the spectrum of {model.hypothesis.description} is too large to list; export it as .dot"
-        )
+        raise InputError(f"the spectrum of {model.hypothesis.description} is too large to list; export it as .dot")
     scale = model.link.scale if model.link else "y"
     terms = list(zip(spectrum, spectrum.coefficients.tolist(), spectrum.variance_shares().tolist()))
     rows = (
-        [
-            " * ".join(names[i] for i in inputs) or "(constant)",
-            len(inputs),
-            value,
-            errors.get(inputs, ""),
-            share,
-            scale,
-        ]
-        for inputs, value, share in map(
-            terms.__getitem__, np.argsort(-np.abs(spectrum.coefficients), kind="stable")
-        )
+        [" * ".join(names[i] for i in inputs) or "(constant)", len(inputs), value, errors.get(inputs, ""), share, scale]
+        for inputs, value, share in map(terms.__getitem__, np.argsort(-np.abs(spectrum.coefficients), kind="stable"))
     )
     return as_csv([["term", "degree", "coefficient", "standard_error", "variance_share", "scale"], *rows])
 

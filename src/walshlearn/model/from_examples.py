@@ -33,9 +33,7 @@ def learn_from_examples(
     polynomials = polynomial_learners(examples, replace(settings, search_seconds=seconds))
 
     def run(learners: list[Learner], n_cheap: int = 1) -> Model:
-        return validate(
-            learners, examples, epsilon, MORE_ROWS + settings.advice(), rng, settings.n_jobs, n_cheap
-        )
+        return validate(learners, examples, epsilon, MORE_ROWS + settings.advice(), rng, settings.n_jobs, n_cheap)
 
     if not rules:
         return run(polynomials)
@@ -53,9 +51,7 @@ def exact_on_cube(examples: Examples, learners: list[Learner], rng: np.random.Ge
     fits = [learner(examples, rng) for learner in learners if covers_cube(examples)]
     if not (fits := [fit for fit in fits if not error_of(fit, examples)]):
         return None
-    return judge(
-        whole_cube(replace(min(fits, key=lambda fit: fit.hypothesis.size), exact=True)), examples, None, ""
-    )
+    return judge(whole_cube(replace(min(fits, key=lambda fit: fit.hypothesis.size), exact=True)), examples, None, "")
 
 
 def validate(
@@ -70,14 +66,10 @@ def validate(
     """The best of the learners as a model, with notes on the design."""
     n_distinct = len(examples.groups[0])
     if n_distinct < 2:
-        raise InputError(
-            "every row has the same inputs; at least two different rows are needed to check a model"
-        )
+        raise InputError("every row has the same inputs; at least two different rows are needed to check a model")
     checked, notes = select(learners, examples, rng, n_jobs, n_cheap), design_notes(examples)
     # Replicates of every point support terms even where no point can be predicted from the others.
-    replicated = (
-        covers_cube(examples) and len(examples) >= 2 * n_distinct and bool(checked.fit.hypothesis.variables)
-    )
+    replicated = covers_cube(examples) and len(examples) >= 2 * n_distinct and bool(checked.fit.hypothesis.variables)
     if replicated and not checked.score.beats_constant:
         notes.append(
             "The check predicts each combination of inputs from the others. Every combination was measured "

@@ -40,12 +40,8 @@ def query_and_check(
 
     def run(queries: Queries) -> Model:
         if queries.remaining < fewest:
-            raise BudgetError(
-                f"the budget allows {queries.remaining:,} queries, but the minimum is {fewest:,}"
-            )
-        pool = Pool(
-            queries, int(np.clip(queries.remaining // 20, np.clip(queries.remaining // 8, 4, 50), 2000))
-        )
+            raise BudgetError(f"the budget allows {queries.remaining:,} queries, but the minimum is {fewest:,}")
+        pool = Pool(queries, int(np.clip(queries.remaining // 20, np.clip(queries.remaining // 8, 4, 50), 2000)))
         checked, settled = _follow(search(pool), pool, epsilon, rng)
         if settled:
             hint = "What is left looks like noise, which more queries would not remove."

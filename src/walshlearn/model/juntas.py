@@ -47,9 +47,7 @@ def learn_junta(
         if isinstance(source, Examples) or method != "auto":
             return run_learner(learner, source, budget, epsilon, rng, n_jobs, _LONGER)
         search = partial(junta_proposals, r=r, from_examples=learner, rng=rng)
-        return query_and_check(
-            search, source, budget, epsilon, rng, cap=max(default_budget(source.n), 100_000)
-        )
+        return query_and_check(search, source, budget, epsilon, rng, cap=max(default_budget(source.n), 100_000))
 
 
 def learn_parity(
@@ -73,11 +71,7 @@ def learn_parity(
             learner = partial(fit_parity, start_clock=_clocks(source, time_limit), n_jobs=n_jobs)
             return run_learner(learner, source, budget, epsilon, rng, n_jobs, _LONGER)
         search = partial(parity_proposals, corruption=corruption, rng=rng)
-        votes = (
-            5000
-            if corruption is None
-            else math.ceil(math.log(100 * source.n) / (8 * (0.25 - corruption) ** 2))
-        )
+        votes = 5000 if corruption is None else math.ceil(math.log(100 * source.n) / (8 * (0.25 - corruption) ** 2))
         return query_and_check(search, source, budget, epsilon, rng, cap=10_000 + votes * (source.n + 1))
 
 

@@ -55,9 +55,7 @@ def learn(
                 f"model_class must be one of auto, polynomial, {', '.join(MODEL_CLASSES)}, not {model_class!r}"
             )
         if settings.has_limits:
-            raise InputError(
-                f"max_degree and max_terms apply to a polynomial, not to the class {model_class}"
-            )
+            raise InputError(f"max_degree and max_terms apply to a polynomial, not to the class {model_class}")
         return MODEL_CLASSES[model_class](
             source, budget=budget, epsilon=epsilon, random_state=random_state, n_jobs=n_jobs
         )

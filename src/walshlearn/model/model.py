@@ -25,9 +25,7 @@ class Model(Parts):
         """For a two-valued target, the probability of the second label. It is never quite 0 or 1."""
         low, high = self.target.levels if self.target.labels is not None else (-1.0, 1.0)
         # A rule states no doubt, so it is given that of its measured error rate.
-        doubt = (
-            1e-4 if isinstance(self.hypothesis, Spectrum) else float(np.clip(self.report.error, 1e-4, 0.49))
-        )
+        doubt = 1e-4 if isinstance(self.hypothesis, Spectrum) else float(np.clip(self.report.error, 1e-4, 0.49))
         return ((self.fit(points) - low) / (high - low)).clip(doubt, 1 - doubt)
 
     def interactions(self, index: str = "FSII", order: int = 2) -> Interactions:

@@ -46,9 +46,7 @@ def learn_tree(
     algorithm, and "km" is Kushilevitz-Mansour, which needs an `Oracle`. Those two return a `Spectrum`.
     """
     with learning(source, budget, epsilon, random_state, n_jobs) as rng:
-        job = _Job(
-            source, budget, epsilon, rng, n_jobs, method, ["auto", "lmn", "km"], size=size, depth=depth
-        )
+        job = _Job(source, budget, epsilon, rng, n_jobs, method, ["auto", "lmn", "km"], size=size, depth=depth)
         leaves = size or (depth and 1 << min(depth, 60))
         if method == "lmn":
             most = bounds.tree_from_examples(source.n, leaves, job.goal).degree if leaves else source.n
@@ -58,8 +56,7 @@ def learn_tree(
         learner = partial(fit_tree, size=size, depth=depth)
         allow_parities = size is None and depth is None
         return job.auto(
-            [learner],
-            partial(tree_proposals, learner=job.guarded(learner), allow_parities=allow_parities, rng=rng),
+            [learner], partial(tree_proposals, learner=job.guarded(learner), allow_parities=allow_parities, rng=rng)
         )
 
 
@@ -86,27 +83,20 @@ def learn_dnf(
         if method == "lmn":
             return job.low_degree(bounds.low_influence(source.n, 2 * widest, job.goal).degree)
         if method == "cover":
-            return run_learner(
-                job.guarded(partial(fit_cover, most_width=widest, epsilon=epsilon)), *job.common
-            )
+            return run_learner(job.guarded(partial(fit_cover, most_width=widest, epsilon=epsilon)), *job.common)
         if method == "mansour":
             return job.heavy(0, "Mansour's algorithm", bounds.dnf_degree(widest, job.goal / 4))
         if method == "sieve":
             least_edge = 1 / (2 * size + 1) if size else 0
             return job.query(
-                partial(sieve_proposals, least_edge=least_edge, rng=rng, n_jobs=n_jobs),
-                GOLDREICH_LEVIN_BUDGET,
+                partial(sieve_proposals, least_edge=least_edge, rng=rng, n_jobs=n_jobs), GOLDREICH_LEVIN_BUDGET
             )
         learner = partial(fit_dnf, size=size, width=width)
 
         def search(pool: Pool) -> Iterator[Proposal]:
             for proposal in dnf_proposals(pool, job.guarded(learner), rng):
                 dnf = proposal.fit.hypothesis
-                if (
-                    isinstance(dnf, DNF)
-                    and dnf.n_terms <= (size or dnf.n_terms)
-                    and dnf.width <= (width or dnf.width)
-                ):
+                if isinstance(dnf, DNF) and dnf.n_terms <= (size or dnf.n_terms) and dnf.width <= (width or dnf.width):
                     yield proposal
 
         return job.auto([learner], search)
@@ -131,9 +121,7 @@ def learn_ac0(
     with learning(source, budget, epsilon, random_state, n_jobs) as rng:
         job = _Job(source, budget, epsilon, rng, n_jobs, method, ["auto", "lmn"], size=size, depth=depth)
         if method == "lmn":
-            return job.low_degree(
-                bounds.ac0(source.n, size, depth, job.goal).degree if size and depth else source.n
-            )
+            return job.low_degree(bounds.ac0(source.n, size, depth, job.goal).degree if size and depth else source.n)
         learners: list[Callable[..., Fit]] = [fit_dnf, fit_tree, *[fit_layers] * ((depth or 3) >= 3)]
         chooser = job.guarded(lambda examples, rng: best_on_holdout(learners, examples, rng)[0])
         return job.auto(learners, lambda pool: pool.learn_from_examples(chooser, rng))
@@ -176,12 +164,7 @@ class _Job:
 
     def heavy(self, lowest: float, title: str, max_degree: int | None = None) -> Model:
         search = partial(
-            heavy_proposals,
-            lowest=lowest,
-            method=title,
-            rng=self.rng,
-            n_jobs=self.n_jobs,
-            max_degree=max_degree,
+            heavy_proposals, lowest=lowest, method=title, rng=self.rng, n_jobs=self.n_jobs, max_degree=max_degree
         )
         return self.query(search, GOLDREICH_LEVIN_BUDGET)
 
@@ -199,16 +182,10 @@ class _Job:
     def auto(self, learners: list[Callable[..., Fit]], search: Search) -> Model:
         if not isinstance(self.source, Examples):
             return self.query(search, default_budget(self.source.n))
-        exact = exact_on_cube(
-            self.source, [partial(learner, exact=True) for learner in learners[:2]], self.rng
-        )
-        return exact or validate(
-            list(learners), self.source, self.epsilon, MORE_ROWS, self.rng, self.n_jobs, n_cheap=2
-        )
+        exact = exact_on_cube(self.source, [partial(learner, exact=True) for learner in learners[:2]], self.rng)
+        return exact or validate(list(learners), self.source, self.epsilon, MORE_ROWS, self.rng, self.n_jobs, n_cheap=2)
 
 
 def _require_two_values(examples: Examples) -> None:
     if examples.target.labels is None and np.ptp(examples.values):
-        raise InputError(
-            "trees, DNFs and circuits are for a target with two values; for real values, call learn"
-        )
+        raise InputError("trees, DNFs and circuits are for a target with two values; for real values, call learn")

@@ -84,9 +84,7 @@ class HeldOut:
             rate = float(self.totals((truth > 0.5) != (guess > 0.5)).sum())
             rarer = float(np.clip(min(mean, 1 - mean), 0, 1))
             interval, better = _binomial_interval(rate, count), informative and rate < rarer - 1e-12
-            return Score(
-                rate, interval, rate == 0, informative, better, rarer, _binomial_interval(rarer, count)
-            )
+            return Score(rate, interval, rate == 0, informative, better, rarer, _binomial_interval(rarer, count))
         share = float(missed.sum() / spread.sum()) if spread.any() else float(missed.sum() > 1e-24)
         if share < 1e-18 or np.abs(self.values - predictions).max() <= 3 * resolution(self.values):
             # No point was wrong. Those not seen may still be, as often as the binomial bound allows.
@@ -113,10 +111,7 @@ class HeldOut:
         norms = (truth_by_group**2 / self.totals(1.0)).sum() * self.totals(guess**2).sum()
         if count < 3 or not norms:
             return False
-        correlation, needed = (
-            self.totals(centred * guess).sum() / np.sqrt(norms),
-            stdtrit(count - 2, _SIGNIFICANT),
-        )
+        correlation, needed = (self.totals(centred * guess).sum() / np.sqrt(norms), stdtrit(count - 2, _SIGNIFICANT))
         return bool(correlation > needed / np.sqrt(count - 2 + needed**2))
 
 

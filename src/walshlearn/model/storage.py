@@ -69,17 +69,13 @@ def read(path: str | Path) -> tuple[Fit, Encoding, Target, Report]:
     if not isinstance(file, dict) or file.get("format") != FORMAT:
         raise InputError(f"{path} is not a walshlearn model; save one with --output or Model.save")
     if isinstance(version := file.get("version"), int) and version > VERSION:
-        raise InputError(
-            f"{path} has format version {version}, and this walshlearn reads up to {VERSION}; upgrade it"
-        )
+        raise InputError(f"{path} has format version {version}, and this walshlearn reads up to {VERSION}; upgrade it")
     try:
         if version != VERSION or _digest(_canonical(file["model"])) != file["sha256"]:
             raise ValueError("its checksum or version does not match, so it was altered after it was saved")
         return _read_body(file["model"])
     except KeyError as error:
-        raise InputError(
-            f"{path} is damaged: it lacks {error}, or has it where another value belongs"
-        ) from None
+        raise InputError(f"{path} is damaged: it lacks {error}, or has it where another value belongs") from None
     except (ValueError, TypeError, AttributeError, IndexError, OverflowError, RecursionError) as error:
         raise InputError(f"{path} is damaged: {error}") from None
 
@@ -116,11 +112,7 @@ def _write_hypothesis(hypothesis: Hypothesis) -> dict[str, Any]:
         case Circuit():
             return {"kind": "circuit", "gates": hypothesis.gates, "levels": hypothesis.levels}
         case Threshold():
-            return {
-                "kind": "threshold",
-                "votes": _write_hypothesis(hypothesis.votes),
-                "levels": hypothesis.levels,
-            }
+            return {"kind": "threshold", "votes": _write_hypothesis(hypothesis.votes), "levels": hypothesis.levels}
         case Junta(monomials=np.ndarray() as monomials):
             return {"kind": "gf2", "monomials": setlist.to_tuples(monomials), "levels": hypothesis.levels}
         case Junta():
@@ -162,9 +154,7 @@ def _read_body(body: dict[str, Any]) -> tuple[Fit, Encoding, Target, Report]:
     require_count("n", n := body["n"], 1)
     require_between("n", n, 1, _MOST_INPUTS, "[]")
     codes, names = tuple(_untagged(code, Code) for code in body["codes"]), check_names(body["names"], n)
-    if any(getattr(code, "length", 0) > n for code in codes) or (
-        codes and sum(len(code.names) for code in codes) != n
-    ):
+    if any(getattr(code, "length", 0) > n for code in codes) or (codes and sum(len(code.names) for code in codes) != n):
         raise ValueError("its columns do not give its number of inputs")
     if (levels := tuple(body["levels"])) not in (ZERO_ONE, PLUS_MINUS):
         raise ValueError("its input levels are neither 0/1 nor ±1")
@@ -180,9 +170,7 @@ def _read_body(body: dict[str, Any]) -> tuple[Fit, Encoding, Target, Report]:
     if report.status not in get_args(Status):
         raise ValueError(f"{report.status!r} is no status")
     if isinstance(agreement := body["report"]["agreement"], dict):
-        report = replace(
-            report, agreement=Agreement(agreement["low"], agreement["high"], _frozen(agreement["counts"]))
-        )
+        report = replace(report, agreement=Agreement(agreement["low"], agreement["high"], _frozen(agreement["counts"])))
 
     hypothesis, errors = _read_hypothesis(body["hypothesis"], n), body["standard_errors"]
     link = body["link"] and _untagged(body["link"], Link)

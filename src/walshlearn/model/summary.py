@@ -37,9 +37,7 @@ def as_html(model: Parts, figures: str = "", most: int = 10) -> str:
     def table(rows: list[list[str]], remark: str = "", header: bool = False) -> str:
         tags = ["th" if header and not k else "td" for k in range(len(rows))]
         cells = ("".join(f"<{tag}>{escape(cell)}</{tag}>" for cell in row) for tag, row in zip(tags, rows))
-        return f"<table><tr>{'</tr><tr>'.join(cells)}</tr></table>" + f"<p>{escape(remark)}</p>" * bool(
-            remark
-        )
+        return f"<table><tr>{'</tr><tr>'.join(cells)}</tr></table>" + f"<p>{escape(remark)}</p>" * bool(remark)
 
     rule, (terms, more_terms) = _rule(model), _terms(model, most)
     parts = [
@@ -88,13 +86,9 @@ def in_plain_words(model: Parts) -> str:
     if report.status == "exact":
         sentences = [f"This model gives {subject} exactly, for every combination of the inputs."]
     elif model.target.labels is None:
-        sentences = [
-            f"On points that it had not seen, this model explains {_share(1 - report.error)} of the variation in {subject}."
-        ]
+        sentences = [f"On unseen points, this model explains {_share(1 - report.error)} of the variation in {subject}."]
     else:
-        sentences = [
-            f"On points that it had not seen, this model gets {subject} right {_share(1 - report.error)} of the time."
-        ]
+        sentences = [f"On unseen points, this model gets {subject} right {_share(1 - report.error)} of the time."]
     if leaders := [row[-1] for row in _inputs(spectrum, 3)[0]]:
         used = f"It uses {len(model.hypothesis.variables):,} of {counted(model.encoding.n, 'input')}"
         sentences.append(f"{used}, and depends most on {listing(leaders)}.")
@@ -105,9 +99,7 @@ def in_plain_words(model: Parts) -> str:
             f"Inputs acting together make up {share} of its variation, and the strongest such group is {strongest}."
         )
     if model.link is not None:
-        sentences.append(
-            f"Its terms, and the shares and plots below, are on the scale of {model.link.scale}."
-        )
+        sentences.append(f"Its terms, and the shares and plots below, are on the scale of {model.link.scale}.")
     return " ".join(sentences)
 
 
@@ -128,9 +120,7 @@ def input_shares(spectrum: Spectrum) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _wrap(text: str, label: str) -> list[str]:
-    return textwrap.wrap(
-        text, _WIDTH, initial_indent=label, subsequent_indent=" " * len(label), break_on_hyphens=False
-    )
+    return textwrap.wrap(text, _WIDTH, initial_indent=label, subsequent_indent=" " * len(label), break_on_hyphens=False)
 
 
 def _titled(title: str, lines: list[str]) -> list[str]:
@@ -146,12 +136,8 @@ def _aligned(rows: list[list[str]], remark: str) -> list[str]:
 
 def _facts(model: Parts) -> list[tuple[str, str]]:
     report, target = model.report, model.target
-    source = (
-        counted(report.n_queries, "query", "queries") if report.n_queries else counted(report.n_rows, "row")
-    )
-    error = (
-        f"{percent(report.error)} of {'variance unexplained' if target.labels is None else 'labels wrong'}"
-    )
+    source = counted(report.n_queries, "query", "queries") if report.n_queries else counted(report.n_rows, "row")
+    error = f"{percent(report.error)} of {'variance unexplained' if target.labels is None else 'labels wrong'}"
     if report.status != "exact":
         error += " (95% interval {} to {})".format(*map(percent, report.error_interval))
     used = f"{len(model.hypothesis.variables):,} of {counted(model.encoding.n, 'input')}"
@@ -176,11 +162,7 @@ def _rule(model: Parts) -> list[str]:
 def _inputs(spectrum: Spectrum, most: int, bars: bool = False) -> Table:
     inputs, shares = input_shares(spectrum)
     rows = [
-        [
-            f"{share:.1%}",
-            *[("#" * round(20 * share / shares[0])).ljust(20)] * bars,
-            input_name(i, spectrum.names),
-        ]
+        [f"{share:.1%}", *[("#" * round(20 * share / shares[0])).ljust(20)] * bars, input_name(i, spectrum.names)]
         for i, share in zip(inputs[:most], shares)
     ]
     return rows, f"and {len(inputs) - most:,} more" * (len(inputs) > most)
@@ -201,13 +183,9 @@ def _terms(model: Parts, most: int) -> Table:
         ]
         for term, inputs in zip(shown, spectrum.select(shown))
     ]
-    remarks = [f"and {len(hidden):,} more, with {shares[hidden].sum():.1%} of the variance"] * (
-        len(hidden) > 0
-    )
+    remarks = [f"and {len(hidden):,} more, with {shares[hidden].sum():.1%} of the variance"] * (len(hidden) > 0)
     if spectrum.weight_left_out:
-        remarks.append(
-            f"these are estimates, and terms with a weight of {spectrum.weight_left_out:.3g} are not listed"
-        )
+        remarks.append(f"these are estimates, and terms with a weight of {spectrum.weight_left_out:.3g} are not listed")
     header = ["coefficient", *["std. error"] * (errors is not None), "variance", "term"]
     return [header, *(rows or [["0", "", "(constant)"]])], "; ".join(remarks)
 

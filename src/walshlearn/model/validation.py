@@ -27,11 +27,7 @@ class Checked:
 
 
 def select(
-    learners: list[Learner],
-    examples: Examples,
-    rng: np.random.Generator,
-    n_jobs: int | None,
-    n_cheap: int = 1,
+    learners: list[Learner], examples: Examples, rng: np.random.Generator, n_jobs: int | None, n_cheap: int = 1
 ) -> Checked:
     """Fit the best of `learners`, and on a tie the one with the smallest models. Replicates stay together.
 
@@ -97,9 +93,7 @@ def _cross_validate(
     def best(rows: np.ndarray) -> int:
         totals = losses(contenders, rows).sum(axis=1)
         tied = [
-            learner
-            for learner, total in zip(contenders, totals)
-            if (1 - _WORTHWHILE) * total <= totals.min() + 1e-15
+            learner for learner, total in zip(contenders, totals) if (1 - _WORTHWHILE) * total <= totals.min() + 1e-15
         ]
         return min(tied, key=sizes.__getitem__)
 
@@ -128,9 +122,7 @@ def _cross_validate(
 
 def _held_out(examples: Examples, rank: np.ndarray, rows: np.ndarray) -> HeldOut:
     weights = np.ones(rows.sum()) if examples.weights is None else examples.weights[rows]
-    return HeldOut(
-        examples.values[rows], examples.target, weights, np.unique(rank[rows], return_inverse=True)[1]
-    )
+    return HeldOut(examples.values[rows], examples.target, weights, np.unique(rank[rows], return_inverse=True)[1])
 
 
 def _still_in_the_race(losses: np.ndarray) -> list[int]:

@@ -38,11 +38,7 @@ def judge(
         status = "converged"
     elif (score.beats_constant and fit.hypothesis.variables) or keep_terms:
         status = "approximate"
-        goal = (
-            "some error remains"
-            if epsilon is None
-            else f"the check does not show an error within {epsilon:g}"
-        )
+        goal = "some error remains" if epsilon is None else f"the check does not show an error within {epsilon:g}"
         notes.append(f"Approximate, since {goal}. {advice}")
     else:
         status = "failed"
@@ -51,9 +47,7 @@ def judge(
             fit, score = as_constant(fit, seen), replace(score, agreement=None)
             error, interval = score.constant_error, score.constant_interval
     if status == "converged" and not fit.hypothesis.variables:
-        notes.append(
-            "Hardly any value differed from the rest. One that differs only rarely may have been missed."
-        )
+        notes.append("Hardly any value differed from the rest. One that differs only rarely may have been missed.")
     report = Report(
         status,
         error,

@@ -33,10 +33,7 @@ def write_atomically(path: str | Path, text: str) -> None:
 def require_writable(path: str | Path, *sources: str | None) -> None:
     """Refuse, before any long work, a path that cannot be written or that is one of the files being read."""
     target = Path(path)
-    if any(
-        source and target.is_file() and Path(source).exists() and target.samefile(source)
-        for source in sources
-    ):
+    if any(source and target.is_file() and Path(source).exists() and target.samefile(source) for source in sources):
         raise InputError(f"{path} is also an input of this command; choose another file to write")
     if target.is_dir() or not os.access(target if target.exists() else target.resolve().parent, os.W_OK):
         raise InputError(f"cannot write {path}: it is a folder, or its folder is missing or read-only")

@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -18,12 +19,11 @@ _LETTER_TRUTHS = {"y": 1.0, "t": 1.0, "n": 0.0, "f": 0.0}
 
 # A digit, with optional groups of three and a fraction, under each decimal mark.
 _NUMBER = {
-    mark: re.compile(
-        rf"[-+]?(?:[1-9]\d{{0,2}}(?:[{other} '’]\d{{3}})+|\d*)(?:[{mark}]\d*)?(?:e[-+]?\d+)?", re.I
-    )
+    mark: re.compile(rf"[-+]?(?:[1-9]\d{{0,2}}(?:[{other} '’]\d{{3}})+|\d*)(?:[{mark}]\d*)?(?:e[-+]?\d+)?", re.I)
     for mark, other in (".,", ",.")
 }
-_UNICODE_SIGNS = str.maketrans("−\u00a0\u202f", "-  ")
+
+_GENOTYPE = re.compile(r"(?:([a-z])\1)+", re.I)
 
 Level = float | str | None
 
@@ -48,9 +48,7 @@ class Column:
         try:
             codes, cells = pd.factorize(np.asarray(values), use_na_sentinel=False)
         except (TypeError, ValueError):
-            raise InputError(
-                f"column {printable(name)} holds something other than numbers and text"
-            ) from None
+            raise InputError(f"column {printable(name)} holds something other than numbers and text") from None
         return cls(name, cells.tolist(), codes.astype(np.min_scalar_type(len(cells))))
 
     def take(self, rows: Any) -> "Column":
@@ -80,11 +78,13 @@ class Column:
         if len(readings) == 2 and readings[1] != numbers and readings[1].count(None) == numbers.count(None):
             if self.decimal is None:
                 unclear = [a != b for a, b in zip(*readings)]
-                self.refuse(
-                    unclear, "where the comma may be a decimal mark or group thousands; set --decimal"
-                )
+                self.refuse(unclear, "where the comma may be a decimal mark or group thousands; set --decimal")
             numbers = readings[self.decimal == ","]
-        return [text if number is None else number for text, number in zip(self.texts, numbers)]
+        # Each level takes its most common spelling.
+        spellings: dict[Level, str | None] = {}
+        for cell in np.argsort(-np.bincount(self.codes), kind="stable").tolist() if None in numbers else ():
+            spellings.setdefault(level_key(self.texts[cell]), self.texts[cell])
+        return [spellings[level_key(text)] if number is None else number for text, number in zip(self.texts, numbers)]
 
     @cached_property
     def truths(self) -> list[Level]:
@@ -115,7 +115,7 @@ class Column:
 def cell_text(cell: Any) -> str | None:
     if cell is None:
         return None
-    text = str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell).strip()
+    text = str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell).strip("\0").strip()
     return None if text.lower() in _MISSING else text
 
 
@@ -127,10 +127,20 @@ def cell_number(text: str | None, decimal: str) -> float | None:
             return float(text)
     except ValueError:
         pass
-    text = text.translate(_UNICODE_SIGNS)
+    text = unicodedata.normalize("NFKC", text).replace("−", "-")
     if not _NUMBER[decimal].fullmatch(text) or not re.match(r"[-+]?[.,]?\d", text):
         return None
     return float(re.sub(rf"[^-+\deE{decimal}]", "", text).replace(",", "."))
+
+
+def level_key(level: Level) -> Level:
+    """What all spellings of a level share. Short codes keep their case, since Aa and AA are different genotypes."""
+    if not isinstance(level, str):
+        return level
+    text = unicodedata.normalize("NFKC", level)
+    return (
+        text.casefold().removesuffix(".") if re.search(r"[^\W\d_]{3}", text) and not _GENOTYPE.fullmatch(text) else text
+    )
 
 
 def level_text(level: Level) -> str:

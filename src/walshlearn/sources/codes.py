@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from walshlearn.functions.text import listing
-from walshlearn.sources.cells import Column, Level, level_text
+from walshlearn.sources.cells import Column, Level, level_key, level_text
 
 _DIGITS = re.compile(r"""(?:['"]|="|0b)?([01]+)['"]?""")
 _MUTATION = re.compile(r"[A-Za-z*]{1,3}\d+(?:[A-Za-z]{1,3}|[*-])")
@@ -34,13 +34,13 @@ class Flag:
         return [self.column if self.is_bit else f"{self.column}={level_text(self.on)}"]
 
     def encode(self, column: Column, lenient: bool) -> np.ndarray:
-        levels = column.truths if self.is_bit else column.levels
-        unknown = [level not in (self.off, self.on) for level in levels]
+        levels = [level_key(level) for level in (column.truths if self.is_bit else column.levels)]
+        unknown = [level not in (level_key(self.off), level_key(self.on)) for level in levels]
         if lenient:
             unknown = [new and self.is_bit and not is_category(level) for new, level in zip(unknown, levels)]
         if any(unknown):
             column.refuse(unknown, f"where {level_text(self.off)} or {level_text(self.on)} is expected")
-        return np.array([[level == self.on] for level in levels], bool)
+        return np.array([[level == level_key(self.on)] for level in levels], bool)
 
 
 @dataclass(frozen=True)
@@ -55,8 +55,8 @@ class OneHot:
         return [f"{self.column}={level_text(level)}" for level in self.levels]
 
     def encode(self, column: Column, lenient: bool) -> np.ndarray:
-        index = {level: i for i, level in enumerate(self.levels)}
-        found = np.array([index.get(level, -1) for level in column.levels])
+        index = {level_key(level): i for i, level in enumerate(self.levels)}
+        found = np.array([index.get(level_key(level), -1) for level in column.levels])
         if not lenient and (found < 0).any():
             known = listing([level_text(level) for level in self.levels])
             column.refuse(list(found < 0), f"a level that the model has not seen; it knows {known}")

@@ -44,9 +44,7 @@ class Command:
             try:
                 float(word)
             except ValueError:
-                raise OracleError(
-                    f"the command printed {printable(word[:60])!r} where a number is expected"
-                ) from None
+                raise OracleError(f"the command printed {printable(word[:60])!r} where a number is expected") from None
         if len(words) != len(X):
             raise OracleError(
                 f"the command was given {counted(len(X), 'row')}, but printed {counted(len(words), 'number')}"
@@ -56,16 +54,15 @@ class Command:
     def _run(self, rows: bytes, count: int) -> str:
         pipe = subprocess.PIPE
         try:
-            process = subprocess.Popen(
-                self.words, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True
-            )
+            process = subprocess.Popen(self.words, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True)
         except OSError as error:
             raise OracleError(f"cannot run {printable(self.words[0])}: {error.strerror}") from None
         with process:
             try:
                 output, complaints = process.communicate(rows, self.timeout)
             except subprocess.TimeoutExpired as late:
-                problem = f"did not answer {counted(count, 'row')} within {self.timeout:g} s; raise --timeout or lower --batch-size"
+                problem = f"did not answer {counted(count, 'row')} within {self.timeout:g} s"
+                problem += "; raise --timeout or lower --batch-size"
                 raise OracleError(_failure(problem, late.stderr or b"")) from None
             finally:
                 if process.returncode is None:
@@ -86,8 +83,5 @@ def _stop(process: subprocess.Popen) -> None:
 def _failure(problem: str, message: bytes) -> str:
     lines = message.decode(errors="replace").strip().splitlines()[-15:]
     return "\n".join(
-        [
-            f"the command {problem}" + ". It said:" * bool(lines),
-            *(f"  {printable(line[:300])}" for line in lines),
-        ]
+        [f"the command {problem}" + ". It said:" * bool(lines), *(f"  {printable(line[:300])}" for line in lines)]
     )

@@ -36,9 +36,7 @@ class Encoding:
             if matrix.ndim == 2 and matrix.shape[1] == len(names) > 0:
                 return self.apply_to_columns(table_columns(matrix, names), lenient)
         if matrix.ndim != 2 or matrix.shape[1] != self.n:
-            raise InputError(
-                f"the model takes rows of {len(self.columns) or self.n} values, not shape {matrix.shape}"
-            )
+            raise InputError(f"the model takes rows of {len(self.columns) or self.n} values, not shape {matrix.shape}")
         if matrix.dtype.kind not in "biuf":
             return self.apply_to_columns(table_columns(matrix, self.names), lenient)
         try:
@@ -54,9 +52,7 @@ class Encoding:
         by_name = _by_name(columns, {code.column for code in codes})
         # A file's reader tidies the spaces in names, and a frame's keeps them.
         tidied = {" ".join(name.split()): column for name, column in by_name.items()}
-        by_name = {
-            c.column: tidied[key] for c in codes if (key := " ".join(c.column.split())) in tidied
-        } | by_name
+        by_name = {c.column: tidied[key] for c in codes if (key := " ".join(c.column.split())) in tidied} | by_name
         if missing := [code.column for code in codes if code.column not in by_name]:
             raise InputError(f"the table lacks columns that the model needs: {listing(missing)}")
         rows = len(columns[0].codes)
@@ -79,17 +75,13 @@ def infer_encoding(
     is_frame = hasattr(X, "columns")
     table = X if is_frame else _as_matrix(X)
     if len(table.shape) != 2 or 0 in table.shape:
-        raise InputError(
-            f"X must have a row for each example and a column for each input, not shape {table.shape}"
-        )
+        raise InputError(f"X must have a row for each example and a column for each input, not shape {table.shape}")
     if inputs is None and not bit_strings and (plain := read_plain_bits(table, names, strict=not is_frame)):
         return plain
     return _encode_columns(table_columns(table, names), inputs, bit_strings)
 
 
-def read_plain_bits(
-    table: Any, names: Sequence[str] | None, strict: bool = False
-) -> tuple[Bits, Encoding] | None:
+def read_plain_bits(table: Any, names: Sequence[str] | None, strict: bool = False) -> tuple[Bits, Encoding] | None:
     """A frame or matrix that is all 0/1 or all ±1. Other numbers give None, or an error if `strict`."""
     is_frame = hasattr(table, "columns")
     names = check_names(list(table.columns) if is_frame and names is None else names, table.shape[1])
@@ -120,9 +112,7 @@ def _encode_columns(
     by_name = _by_name(columns, None)
     wanted = None if inputs is None else dict.fromkeys(map(str, inputs))
     if unknown := [name for name in [*(wanted or ()), *bit_strings] if name not in by_name]:
-        raise InputError(
-            f"there is no column {listing(unknown)}; the columns are {listing(list(by_name), 30)}"
-        )
+        raise InputError(f"there is no column {listing(unknown)}; the columns are {listing(list(by_name), 30)}")
     offered = [column for column in columns if wanted is None or column.name in wanted]
     codes, unused = choose_codes(offered, wanted is not None, bit_strings)
     unused |= {name: "not named as an input" for name in by_name if wanted is not None and name not in wanted}
@@ -130,9 +120,7 @@ def _encode_columns(
         reasons = listing([f"{name} ({reason})" for name, reason in unused.items()])
         raise InputError(f"no column can serve as an input: {reasons or 'there is none besides the target'}")
     copies = Counter(name for code in codes for name in code.names)
-    names = tuple(
-        name if copies[name] == 1 else f"{code.column}:{name}" for code in codes for name in code.names
-    )
+    names = tuple(name if copies[name] == 1 else f"{code.column}:{name}" for code in codes for name in code.names)
     encoding = Encoding(len(names), names, ZERO_ONE, tuple(by_name), tuple(codes), unused)
     return encoding.apply_to_columns(columns), encoding
 

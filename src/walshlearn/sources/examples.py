@@ -45,9 +45,7 @@ class Examples:
         else:
             self.points, self.encoding = infer_encoding(X, names, inputs, bit_strings)
         name = getattr(y, "name", None)
-        self.values, self.target = read_target(
-            as_vector(y, len(self.points), "y"), str(name) if name else None
-        )
+        self.values, self.target = read_target(as_vector(y, len(self.points), "y"), str(name) if name else None)
         self.weights, self.notes = None, ()
         if weights is not None:
             self._weigh(as_vector(weights, len(self.points), "weights"))

@@ -28,9 +28,7 @@ _CUTS = 9
 CONTINUOUS = "continuous; name it as an input to cut it at thresholds"
 
 
-def choose_codes(
-    columns: list[Column], named: bool, padded: Collection[str] = ()
-) -> tuple[list[Code], dict[str, str]]:
+def choose_codes(columns: list[Column], named: bool, padded: Collection[str] = ()) -> tuple[list[Code], dict[str, str]]:
     """A code for each column that is an input, and the reason for each that is not.
 
     Columns that the user `named` are used whenever they vary. Those in `padded` are bit strings that may
@@ -76,7 +74,7 @@ def meaning(column: Column, named: bool = False, padded: bool = False) -> Code |
         return _thresholds(column)
     if len(levels) > MOST_NAMED_LEVELS:
         raise InputError(
-            f"column {printable(column.name)} has {len(levels):,} different texts; an input may have {MOST_NAMED_LEVELS:,}"
+            f"column {printable(column.name)} has {len(levels):,} texts; an input may have {MOST_NAMED_LEVELS:,}"
         )
     return OneHot(column.name, tuple(levels))
 
@@ -96,9 +94,7 @@ def _flag(column: Column) -> Flag | str | None:
         return flag if len(truths) == 2 else "the same in every row"
     n_stray = column.rows_with([level in strays for level in column.truths]).sum()
     gaps = strays == {None}
-    fractions = all(level is None or not is_category(level) for level in strays) and 5 * n_stray <= len(
-        column.codes
-    )
+    fractions = all(level is None or not is_category(level) for level in strays) and 5 * n_stray <= len(column.codes)
     typo = n_stray == 1 and len(column.codes) >= 20 and any(isinstance(level, str) for level in strays)
     if gaps or ((fractions or typo) and len(truths - strays) == 2):
         flag.encode(column, lenient=False)
@@ -169,12 +165,8 @@ def _repeats(codes: dict[str, Code], columns: dict[str, Column]) -> dict[str, st
         bits = codes[name].encode(columns[name], lenient=False)[columns[name].codes]
         return {np.packbits(line ^ line[0]).tobytes() for line in bits.T if line.any() and not line.all()}
 
-    packed = [
-        name for kind in (Mutations, BitString) for name, code in codes.items() if isinstance(code, kind)
-    ]
-    holders = {
-        p: name for name, code in codes.items() if packed and isinstance(code, Flag) for p in patterns(name)
-    }
+    packed = [name for kind in (Mutations, BitString) for name, code in codes.items() if isinstance(code, kind)]
+    holders = {p: name for name, code in codes.items() if packed and isinstance(code, Flag) for p in patterns(name)}
     repeats = {}
     for name in packed:
         if (own := patterns(name)) <= holders.keys():
@@ -189,8 +181,8 @@ def _annotations(codes: dict[str, Code], columns: dict[str, Column]) -> dict[str
     """Where one column lists nearly every genotype once, the others describe rows rather than set them."""
     for name, code in codes.items():
         rows = len(columns[name].codes)
-        if isinstance(code, BitString | Mutations) and len(columns[name].cells) == rows >= 32:
-            if 10 * rows >= 9 << len(code.names):
-                reason = f"fixed by {printable(name)}, which lists each combination once; name it as an input to use it"
-                return {other: reason for other in codes if other != name}
+        packed = isinstance(code, BitString | Mutations) and len(columns[name].cells) == rows >= 32
+        if packed and 10 * rows >= 9 << len(code.names):
+            reason = f"fixed by {printable(name)}, which lists each combination once; name it as an input to use it"
+            return {other: reason for other in codes if other != name}
     return {}

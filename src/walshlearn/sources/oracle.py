@@ -55,7 +55,7 @@ class Oracle:
             raise InputError(f"the box has {self.n} inputs, but the rows have {points.n}")
         if self.budget is not None and self.n_queries + len(points) > self.budget:
             raise BudgetError(
-                f"{len(points):,} more queries would pass the budget of {self.budget:,}, of which {self.n_queries:,} are spent"
+                f"{len(points):,} more queries would pass the budget of {self.budget:,}; {self.n_queries:,} are spent"
             )
         answers = [self._ask(points[part]) for part in blocks(len(points), self.batch_size)]
         return np.concatenate(answers) if answers else np.empty(0)

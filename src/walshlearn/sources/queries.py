@@ -33,9 +33,7 @@ class Queries:
 
     def require(self, count: int, work: str) -> None:
         if count > self.remaining:
-            raise BudgetError(
-                f"{work} needs at least {count:,} queries, but the budget allows {self.remaining:,}"
-            )
+            raise BudgetError(f"{work} needs at least {count:,} queries, but the budget allows {self.remaining:,}")
 
     def ask(self, points: Bits) -> np.ndarray:
         self.require(len(points), "the next batch")

@@ -42,16 +42,12 @@ def as_vector(y: Any, count: int, what: str, error: type[Exception] = InputError
     try:
         array = np.asarray(y)
     except ValueError:
-        raise error(
-            f"{what} must be one value for each of the {count:,} rows, but they differ in shape"
-        ) from None
+        raise error(f"{what} must be one value for each of the {count:,} rows, but they differ in shape") from None
     if array.shape not in ((count,), (count, 1)):
         raise error(f"{what} must be one value for each row: expected shape ({count},), got {array.shape}")
     array = array.reshape(count)
     if array.dtype.kind in "OT":
-        kinds = [
-            str if isinstance(v, str) else float if isinstance(v, Real | np.bool_) else None for v in array
-        ]
+        kinds = [str if isinstance(v, str) else float if isinstance(v, Real | np.bool_) else None for v in array]
         usual = str if str in kinds else float
         if (row := next((i for i, kind in enumerate(kinds) if kind is not usual), None)) is not None:
             raise error(f"{what} must be all numbers or all text, but row {row} is {array[row]!r}")

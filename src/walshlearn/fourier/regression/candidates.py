@@ -45,12 +45,7 @@ class Proposer:
         self._keys = np.random.default_rng(0).integers(1, 1 << 63, points.n)
 
     def propose(
-        self,
-        active: np.ndarray,
-        energies: np.ndarray,
-        posterior: Posterior,
-        n_parents: int,
-        found: np.ndarray,
+        self, active: np.ndarray, energies: np.ndarray, posterior: Posterior, n_parents: int, found: np.ndarray
     ) -> Candidates:
         """`energies` are the active sets' expected squared coefficients, and `found` are further sets to weigh."""
         n, slopes = self.points.n, posterior.slopes
@@ -72,9 +67,7 @@ class Proposer:
         rows, columns, adds = rows[allowed], columns[allowed], adds[allowed]
         found = found[setlist.degrees(found) <= self.max_degree]
 
-        keys = np.concatenate(
-            [self._key(active), self._key(origins)[rows] ^ self._keys[columns], self._key(found)]
-        )
+        keys = np.concatenate([self._key(active), self._key(origins)[rows] ^ self._keys[columns], self._key(found)])
         _, first, group = np.unique(keys, return_index=True, return_inverse=True)
         is_first = np.zeros(len(keys), bool)
         is_first[first] = True
@@ -83,9 +76,7 @@ class Proposer:
 
         found = setlist.tidy(found[new_found])
         sets = setlist.stack([active, setlist.toggle(origins[rows[new]], columns[new]), found])
-        new_scores = np.append(
-            scores[rows[new], columns[new]], parities.correlate(self.points, found, slopes)
-        )
+        new_scores = np.append(scores[rows[new], columns[new]], parities.correlate(self.points, found, slopes))
         # Toggling an input that is rarely on, or rarely off, gives nearly the parent again. What the fit has
         # already taken from the parent, or from the constant, is no evidence on the new set.
         echoes = 1 - self.variances
@@ -97,8 +88,7 @@ class Proposer:
         is_neighbour = np.bincount(places, minlength=len(sets)) > 0
         is_neighbour[0] = False
         evidence = Gaussians(
-            np.append(posterior.terms.mean, new_scores * variances),
-            np.append(posterior.terms.variance, variances),
+            np.append(posterior.terms.mean, new_scores * variances), np.append(posterior.terms.variance, variances)
         )
         return Candidates(sets, evidence, is_neighbour, parents[rows[adds]], places[adds])
 

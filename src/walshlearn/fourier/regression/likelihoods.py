@@ -178,6 +178,4 @@ def _centre_and_scale(values: np.ndarray, weights: np.ndarray) -> tuple[float, f
     """The weighted mean and standard deviation, without squaring anything very large or very small."""
     centre = values[0] + (values - values[0]) @ (weights / weights.sum())
     reach = np.abs(values - centre).max()
-    return float(centre), float(
-        reach * np.sqrt(np.average(((values - centre) / reach) ** 2, weights=weights))
-    )
+    return float(centre), float(reach * np.sqrt(np.average(((values - centre) / reach) ** 2, weights=weights)))

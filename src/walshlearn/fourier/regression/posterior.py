@@ -79,9 +79,7 @@ def solve(points: Bits, observed: Gaussians, sets: np.ndarray, prior: Gaussians)
     return Posterior(
         coefficients,
         determined,
-        terms=Gaussians(
-            prior.mean + spreads * shifts / determined, prior.variance * (1 - determined) / determined
-        ),
+        terms=Gaussians(prior.mean + spreads * shifts / determined, prior.variance * (1 - determined) / determined),
         rows=Gaussians(observed.mean - residuals / (1 - leverages), leverages / (1 - leverages) / precisions),
         slopes=precisions * residuals,
         information=precisions @ (1 - leverages),

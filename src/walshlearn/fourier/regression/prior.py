@@ -45,9 +45,7 @@ class Prior:
         self.weights, self.scatter, self.pace = _WEIGHTS.copy(), _SCATTER, 0.6
         self.outliers_by_degree = np.zeros(self.n + 1)
         degrees = np.arange(self.n + 1)
-        self.log_sets = (gammaln(self.n + 1) - gammaln(degrees + 1) - gammaln(self.n + 1 - degrees)).clip(
-            max=300
-        )
+        self.log_sets = (gammaln(self.n + 1) - gammaln(degrees + 1) - gammaln(self.n + 1 - degrees)).clip(max=300)
 
     def shrink(self, candidates: Candidates, energies: np.ndarray, information: float) -> Shrinkage:
         """Improve the prior on these candidates, and apply it. `energies` belong to the active sets."""
@@ -57,9 +55,7 @@ class Prior:
         baseline = np.where(degrees == 1, np.log(0.5 * self.unit / self.n), np.log(faint))
         shares = self._component_shares()[:, degrees]
         # A set that only a scan turned up is one of very many alike, which share what variance is left.
-        ceiling = np.where(
-            fair, 2 + np.log(self.unit), np.log(self.n_rows / information) - self.log_sets[degrees]
-        )
+        ceiling = np.where(fair, 2 + np.log(self.unit), np.log(self.n_rows / information) - self.log_sets[degrees])
         outlier_variances = np.geomspace(min(100 * faint, 0.1), 0.5 * self.unit, 3)
 
         def weigh() -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -91,9 +87,7 @@ class Prior:
         doubt = (posterior * (factors - kept) ** 2).sum(axis=0) * evidence.mean**2 / evidence.variance
         return Shrinkage(kept.clip(1e-9, 1 - 1e-15), kept + doubt)
 
-    def _features(
-        self, candidates: Candidates, degrees: np.ndarray, energies: np.ndarray, faint: float
-    ) -> np.ndarray:
+    def _features(self, candidates: Candidates, degrees: np.ndarray, energies: np.ndarray, faint: float) -> np.ndarray:
         sets, active = candidates.sets, candidates.sets[: len(energies)]
 
         def importance(counted: np.ndarray) -> np.ndarray:
@@ -127,12 +121,7 @@ class Prior:
         return np.vstack([_NODE_SHARES[:, None] * (1 - outlier), np.tile(outlier / 3, (3, 1))])
 
     def _learn(
-        self,
-        features: np.ndarray,
-        fair: np.ndarray,
-        posterior: np.ndarray,
-        factors: np.ndarray,
-        squares: np.ndarray,
+        self, features: np.ndarray, fair: np.ndarray, posterior: np.ndarray, factors: np.ndarray, squares: np.ndarray
     ) -> None:
         """One damped scoring step on the marginal likelihood of the fair candidates."""
         by_node = posterior * factors * (squares - 1) * (fair / 2)
@@ -140,9 +129,7 @@ class Prior:
         curvatures = (posterior * factors).sum(axis=0) ** 2 * (fair / 4) + slopes**2 / 2
         stiffness = 1 / _WEIGHT_SPREADS**2
         hessian = (features * curvatures) @ features.T
-        step = np.linalg.solve(
-            hessian + np.diag(stiffness), features @ slopes - stiffness * (self.weights - _WEIGHTS)
-        )
+        step = np.linalg.solve(hessian + np.diag(stiffness), features @ slopes - stiffness * (self.weights - _WEIGHTS))
         change = np.sqrt(abs(step @ hessian @ step) / max(curvatures.sum(), 1e-12))
         self.weights += self.pace * step / max(1, change, np.abs(step).max())
         widening = _NODES @ by_node
@@ -163,8 +150,6 @@ def matching_priors(evidence: Gaussians, shrinkage: Shrinkage, previous: Gaussia
         evidence.mean[old] * (kept[old] - uncertain) / (1 - uncertain),
         evidence.variance[old] * uncertain / (1 - uncertain),
     )
-    mean[old] = (fresh.mean * previous.variance + previous.mean * fresh.variance) / (
-        fresh.variance + previous.variance
-    )
+    mean[old] = (fresh.mean * previous.variance + previous.mean * fresh.variance) / (fresh.variance + previous.variance)
     variance[old] = np.sqrt(fresh.variance * previous.variance)
     return Gaussians(mean, variance)

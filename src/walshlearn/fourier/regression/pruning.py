@@ -17,16 +17,12 @@ def lookalikes(points: Bits, inputs: np.ndarray, count: int, rng: np.random.Gene
     moments = gram(sample, setlist.up_to(len(inputs), 1)) / len(sample)
     means = moments[0, 1:]
     spreads = np.sqrt(np.maximum(1 - means**2, 1e-12))
-    z_scores = (
-        np.abs(moments[1:, 1:] - np.outer(means, means)) / np.outer(spreads, spreads) * np.sqrt(len(sample))
-    )
+    z_scores = np.abs(moments[1:, 1:] - np.outer(means, means)) / np.outer(spreads, spreads) * np.sqrt(len(sample))
     n_groups, groups = connected_components(z_scores > np.sqrt(4 * np.log(len(inputs) + 1)), directed=False)
     bits, columns = sample.unpack().T.copy(), np.zeros((len(inputs), count // 8), np.uint8)
     for group in range(n_groups):
         rows = rng.integers(len(sample), size=count)
-        columns[groups == group] = np.packbits(
-            bits[groups == group].take(rows, axis=1), axis=1, bitorder="little"
-        )
+        columns[groups == group] = np.packbits(bits[groups == group].take(rows, axis=1), axis=1, bitorder="little")
     return Bits.from_columns(columns.view(np.uint64), count)
 
 

@@ -7,13 +7,7 @@ import numpy as np
 from walshlearn.fourier.gram import gram
 from walshlearn.fourier.regression.candidates import Proposer
 from walshlearn.fourier.regression.likelihoods import Plain
-from walshlearn.fourier.regression.posterior import (
-    Gaussians,
-    Posterior,
-    inverse_factor,
-    precision_matrix,
-    solve,
-)
+from walshlearn.fourier.regression.posterior import Gaussians, Posterior, inverse_factor, precision_matrix, solve
 from walshlearn.fourier.regression.prior import Prior, matching_priors
 from walshlearn.fourier.regression.pruning import lookalikes, prune
 from walshlearn.functions import parities
@@ -128,9 +122,7 @@ def _pursue(points: Bits, likelihood: Plain, settings: Settings) -> _Round:
             if may_search:
                 deep = number > 1 and errors[-1] > 0.9 * errors[-2]
                 seconds = settings.search_seconds if deep else settings.search_seconds / 20
-                found = proposer.search(
-                    posterior.slopes, setlist.sum_by_input(sets, energies, points.n), seconds
-                )
+                found = proposer.search(posterior.slopes, setlist.sum_by_input(sets, energies, points.n), seconds)
                 searched_at = last.error if deep else searched_at
             sets, priors, energies = _advance(last, energies, found, proposer, prior, settings)
             likelihood.update(posterior.rows, warming_up=number < _WARM_UP_ROUNDS)
@@ -145,9 +137,7 @@ def _start(
     """The constant, the seeds, and the single inputs, or the most promising of those if they are many."""
     singles = setlist.singles(np.arange(points.n))
     scores = np.abs(parities.correlate(points, singles, likelihood.values * likelihood.weights))
-    chosen = np.argsort(-scores / np.sqrt(proposer.variances), kind="stable")[
-        : max(128, min(len(points) // 2, 2000))
-    ]
+    chosen = np.argsort(-scores / np.sqrt(proposer.variances), kind="stable")[: max(128, min(len(points) // 2, 2000))]
     sets = setlist.stack([setlist.constant(), singles[np.sort(chosen)]])
     variances = np.full(len(sets), 0.5 * prior.unit / points.n)
     if settings.seeds is not None:
@@ -161,19 +151,13 @@ def _start(
 
 
 def _advance(
-    last: _Round,
-    energies: np.ndarray,
-    found: np.ndarray,
-    proposer: Proposer,
-    prior: Prior,
-    settings: Settings,
+    last: _Round, energies: np.ndarray, found: np.ndarray, proposer: Proposer, prior: Prior, settings: Settings
 ) -> tuple[np.ndarray, Gaussians, np.ndarray]:
     """The next round's active sets, their priors, and their expected squared coefficients."""
     n_rows = len(proposer.points)
     n_strong = int(np.count_nonzero(last.priors.variance > 2 * last.posterior.terms.variance))
     n_parents = max(
-        min(250, int(0.4 * settings.weak_terms), _NEIGHBOURS_PER_ROW * n_rows // proposer.points.n + 5),
-        n_strong // 2,
+        min(250, int(0.4 * settings.weak_terms), _NEIGHBOURS_PER_ROW * n_rows // proposer.points.n + 5), n_strong // 2
     )
     candidates = proposer.propose(last.sets, energies, last.posterior, n_parents, found)
     shrinkage = prior.shrink(candidates, energies, last.posterior.information)
@@ -181,11 +165,7 @@ def _advance(
     priors = matching_priors(evidence, shrinkage, last.priors)
     priors.mean[0], priors.variance[0] = 0, _CONSTANT_VARIANCE
     energies = (shrinkage.kept * evidence.mean) ** 2 + shrinkage.uncertain * evidence.variance
-    merit = (
-        energies
-        / np.maximum(evidence.variance, 1 / last.posterior.information)
-        * (shrinkage.kept > _LEAST_KEPT)
-    )
+    merit = energies / np.maximum(evidence.variance, 1 / last.posterior.information) * (shrinkage.kept > _LEAST_KEPT)
     merit[len(last.sets) :] *= 0.7  # A newcomer has to be clearly better.
     merit[0] = np.inf
     room = min(max(settings.weak_terms, 2 * n_strong), 4 * n_rows + 100, MOST_TERMS)
@@ -209,7 +189,5 @@ def _prune(
     sample = sample[rng.random(len(sample)) * gains.max() <= gains]
     metric = gram(sample, sets) * (gains.mean() / len(sample))
     excess = np.average(rows.variance, weights=likelihood.gains(rows.mean) + 1e-9)
-    allowance = max(fit.error, 1e-13) * min(
-        _LOSS_OF_ERROR, _LOSS_OF_EXCESS * excess / (excess + likelihood.noise)
-    )
+    allowance = max(fit.error, 1e-13) * min(_LOSS_OF_ERROR, _LOSS_OF_EXCESS * excess / (excess + likelihood.noise))
     return prune(metric, coefficients, setlist.degrees(sets), allowance, settings.max_terms or len(sets))
