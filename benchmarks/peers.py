@@ -55,7 +55,7 @@ def proxy_spex(game, n, budget, seed):
 
     try:
         with warnings.catch_warnings(action="ignore"):
-            Fourier(n=n, random_state=seed, sampling_weights=_binomial(n)).approximate(budget, game)
+            Fourier(n=n, hpo=False, random_state=seed, sampling_weights=_binomial(n)).approximate(budget, game)
     except Finished as finished:
         return wl.Spectrum(finished.args[0], n)
 

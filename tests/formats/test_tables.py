@@ -82,6 +82,12 @@ def test_genotypes_keep_their_case(read):
     assert len(read(text(rows, ["genotype", "y"])).names) == 3
 
 
+def test_a_measurement_that_recurs_is_no_input(read):
+    rows = [[*row, [0, 0.077490086, 0.160151][i % 3], [0.1, 0.25, 5][i % 3]] for i, row in enumerate(ROWS)]
+    examples = read(text(rows, [*HEADER, "variance", "dose"]), "y")
+    assert (list(examples.encoding.unused), examples.names[-1]) == (["variance"], "dose=5")
+
+
 def test_standard_input(read, monkeypatch):
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(text().encode())))
     assert contents(wl.read_table("-")) == contents(read(text()))

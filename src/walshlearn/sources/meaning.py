@@ -66,7 +66,11 @@ def meaning(column: Column, named: bool = False, padded: bool = False) -> Code |
         return Flag(column.name, levels[0], levels[1])
     categories = all(level is None or is_category(level) for level in levels)
     most = MOST_NUMERIC_LEVELS if column.is_numeric else MOST_TEXT_LEVELS
-    if len(levels) <= most and len(levels) * (2 if categories else 4) <= len(column.codes):
+    # Fractions are settings only if they are round; long ones were measured, and may give the target away.
+    settings = all(
+        not isinstance(level, float) or level.is_integer() or float(f"{level:.3g}") == level for level in levels
+    )
+    if settings and len(levels) <= most and len(levels) * (2 if categories else 4) <= len(column.codes):
         return OneHot(column.name, tuple(levels))
     if not named:
         return CONTINUOUS if _is_measurement(column) else "an identifier or free text"
