@@ -1,4 +1,4 @@
-"""Mean squared error of Shapley values and order-2 FSII, against every shapiq approximator that runs here."""
+"""Mean squared error of Shapley values and order-2 FSII, against shapiq's approximators."""
 
 import warnings
 
@@ -19,14 +19,15 @@ def approximators(index, n, seed):
         common |= {"max_order": 2}
         yield "RegressionFSII", lambda: peers.RegressionFSII(pairing_trick=True, **common)
         yield "RegressionFSII, unpaired", lambda: peers.RegressionFSII(**common)
-        names = ["ProxySHAP", "ProxySPEX"] if n < 20 else ["ProxySHAP"]
+        yield "ProxySPEX", lambda: peers.ProxySPEX(index=index, hpo=False, **common)
+        names = ["ProxySHAP"]
     else:
         yield "KernelSHAP", lambda: peers.KernelSHAP(pairing_trick=True, **common)
         yield from (
             (name, lambda name=name: getattr(peers, name)(**common)) for name in ("LeverageSHAP", "OddSHAP", "SVARM")
         )
         yield "kADDSHAP", lambda: peers.kADDSHAP(max_order=2, pairing_trick=True, **common)
-        names, common = ["RegressionMSR"], common
+        names = ["RegressionMSR"]
     yield from (
         (name, lambda name=name: getattr(peers, name)(index=index, **common)) for name in names if hasattr(peers, name)
     )

@@ -95,6 +95,14 @@ def test_epsilon_decides_the_status(rng):
     assert [learn(X, y, epsilon=e).report.status for e in (0.1, 0.001)] == ["converged", "approximate"]
 
 
+def test_columns_that_share_a_strong_factor(rng):
+    """Each row has its own rate of ones, so nearly all parities are correlated."""
+    X = (rng.random((2400, 40)) < rng.random((2400, 1))).astype(np.uint8)
+    y = sum(tree(X) for tree in (wl.families.random_tree(40, 6, 3, random_state=rng) for _ in range(15)))
+    model = learn(X[:400], y[:400])
+    assert unexplained(model.predict(X[400:]), y[400:]) < 0.2
+
+
 def test_a_skewed_design(rng):
     """Each of 150 mutations is in about one row of thirty."""
     X, effects = ((rng.random((2500, 150)) < 1 / 30).astype(np.uint8), rng.normal(size=150) * (rng.random(150) < 0.3))

@@ -19,7 +19,7 @@ from walshlearn.sources.examples import Examples
 from walshlearn.sources.queries import Queries
 
 _MOST_PLAYERS_TABULATED = 16
-_EDGE = 0.5  # A size's share of the design is (size·(n − size))^−_EDGE.
+_EDGE = 0.4  # A size's share of the design is (size·(n − size))^−_EDGE.
 
 
 def coalitions(n: int, budget: int, rng: np.random.Generator) -> Bits:
@@ -73,10 +73,7 @@ def fit_game(queries: Queries, uniform: bool, rng: np.random.Generator, n_jobs: 
         return Spectrum({(): examples.values[0]}, n)
     if small:
         # Few players allow a link, an average of fits, and the answers themselves wherever there is one.
-        weights = [
-            (min(other.error for other in fits) + 1e-300) ** 3 / (fit.error + 1e-300) ** 3 if fit.error else 1.0
-            for fit in fits
-        ]
+        weights = [1.0, 0.0] if fits[0].error < 1e-9 else [0.3, 0.7]
         table = np.average([as_fit(fit)(Bits.cube(n)) for fit in fits], axis=0, weights=weights)
         table[points.indices(slice(n))] = examples.values
         return Spectrum.from_truth_table(table)

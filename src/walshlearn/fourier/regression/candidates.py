@@ -87,8 +87,14 @@ class Proposer:
         variances = 1 / (posterior.information * novelty)
         is_neighbour = np.bincount(places, minlength=len(sets)) > 0
         is_neighbour[0] = False
+        # Unrelated sets could not explain more than the whole residual between them. Where their scores say they do,
+        # the design makes them echo one signal, and their evidence is that much weaker than it looks.
+        degrees, fair = setlist.degrees(sets[len(active) :]), is_neighbour[len(active) :]
+        claimed = np.bincount(degrees, new_scores**2 * variances * fair, 1)
+        inflation = np.maximum(claimed / (np.bincount(degrees, fair, 1) + len(self.points)), 1)[degrees]
         evidence = Gaussians(
-            np.append(posterior.terms.mean, new_scores * variances), np.append(posterior.terms.variance, variances)
+            np.append(posterior.terms.mean, new_scores * variances),
+            np.append(posterior.terms.variance, variances * inflation),
         )
         return Candidates(sets, evidence, is_neighbour, parents[rows[adds]], places[adds])
 
