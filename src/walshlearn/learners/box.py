@@ -76,7 +76,9 @@ class BoxSearch:
     def _ask_whole_cube(self) -> Iterator[Proposal]:
         pool = self.pool
         table = pool.ask(Bits.cube(self.n))
-        pool.repeat(min(max(pool.room, (pool.queries.remaining - 2) // 2, 0), 32), self.rng)
+        # Noise shows at once in real values, but a label may flip only rarely.
+        wanted = 3 if len(np.unique(table)) > max(2, 0.9 * len(table)) else 64
+        pool.repeat(min(max(pool.room, (pool.queries.remaining - 2) // 2, 0), wanted), self.rng)
         if not pool.noise:
             fit = shortest_exact(fit_table(np.arange(self.n), table, self.n, self._rules), self.rng)
             untested = ("No query was left to test whether the box always gives the same answer.",)

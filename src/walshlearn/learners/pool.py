@@ -48,7 +48,7 @@ class Pool:
     def repeat(self, count: int, rng: np.random.Generator) -> None:
         """Ask for some points again, to measure the noise."""
         seen = self.examples()
-        rows = rng.choice(len(seen), min(count, len(seen)), replace=False)
+        rows = rng.choice(len(seen), count, replace=count > len(seen))
         self.rounding = resolution(seen.values)
         self.ask_again(seen.points[rows], seen.values[rows])
 
