@@ -77,8 +77,8 @@ def from_queries(options):
 
 
 def exponents(options):
-    """(x₁ ⊕ x₂ ⊕ x₃ ⊕ x₄) ⊕ x₅x₆ has no coefficient under degree 4, and degree 2 over GF(2). Times are medians."""
-    sizes = [50, 70, 100, 140, 190]
+    """(x₁ ⊕ x₂ ⊕ x₃ ⊕ x₄) ⊕ x₅x₆ shows x₅ and x₆ only at degree 5, but has degree 2 over GF(2). Times are medians."""
+    sizes = [40, 56, 80, 112, 160]
 
     def rule(Z, rng):
         return (Z[:, :4].sum(axis=1) + Z[:, 4] * Z[:, 5]) % 2
@@ -86,14 +86,14 @@ def exponents(options):
     for method in ("fourier", "mos"):
         times = []
         for n in sizes:
-            examples = (wl.Examples(*draw(seed, n, 6, rule, 0, 25_000)[:2]) for seed in options.seeds)
+            examples = (wl.Examples(*draw(seed, n, 6, rule, 0, 25_000)[:2]) for seed in options.seeds[:5])
             times.append(
                 np.median([timed(wl.learn_junta, e, method=method, n_jobs=1, random_state=0)[1] for e in examples])
             )
             yield Row(f"{method}, n={n}", seconds(times[-1]))
         yield Row(
-            f"{method}: fitted exponent, n from {sizes[1]}",
-            f"{np.polyfit(np.log(sizes[1:]), np.log(times[1:]), 1)[0]:.1f}",
+            f"{method}: fitted exponent",
+            f"{np.polyfit(np.log(sizes), np.log(times), 1)[0]:.1f}",
         )
 
 

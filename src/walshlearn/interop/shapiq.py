@@ -44,7 +44,7 @@ class FourierApproximator(Approximator):
 
     def approximate(self, budget: int, game: Any, **kwargs: Any) -> InteractionValues:
         require_count("budget", budget)
-        oracle, index = Oracle(lambda X: game(X.astype(bool)), self.n), _OUR_NAMES.get(self.index, self.index)
+        oracle, index = Oracle(lambda X: game(X.astype(bool)), self.n), _OUR_NAMES.get(str(self.index), str(self.index))
         with one_blas_thread():
             uniform = index in ("BII", "FBII")
             self.spectrum = with_queries(

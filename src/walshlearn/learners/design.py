@@ -61,7 +61,7 @@ def design_notes(examples: Examples) -> list[str]:
     for original in np.flatnonzero(np.bincount(originals + 1)[1:] > 1):
         notes.append(
             f"{names(np.flatnonzero(originals == original))} cannot be told apart: they are equal or opposite in "
-            f"every row, so {names(original[None])} stands for all of them."
+            f"every row, so {names(np.array([original]))} stands for all of them."
         )
     inputs = np.flatnonzero(originals == np.arange(examples.n))
     if len(inputs) <= min(_MOST_INPUTS_SOLVED, len(examples.groups[0]) / 2):

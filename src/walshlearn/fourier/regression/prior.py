@@ -78,10 +78,8 @@ class Prior:
             self.weights[1:3] -= np.log(excess)
             posterior, factors, _ = weigh()
         # Only active sets count: a newcomer may be one of many that echo the same signal.
-        active = slice(len(energies))
-        self.outliers_by_degree = np.bincount(
-            degrees[active], posterior[_SMOOTH.stop :, active].sum(axis=0), self.n + 1
-        )
+        old = slice(len(energies))
+        self.outliers_by_degree = np.bincount(degrees[old], posterior[_SMOOTH.stop :, old].sum(axis=0), self.n + 1)
         self.pace = max(0.85 * self.pace, _SLOWEST_PACE)
         kept = (posterior * factors).sum(axis=0)
         doubt = (posterior * (factors - kept) ** 2).sum(axis=0) * evidence.mean**2 / evidence.variance
