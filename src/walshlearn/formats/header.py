@@ -53,6 +53,7 @@ def split_header(grid: list[Column]) -> tuple[list[Column], dict[str, list[str]]
         and all(columns[-1].texts)
     ):
         header = [["", *header[0][:-1]]]  # R leaves out the header cell above its row names.
+        notes.append("The header is one cell short, so the first column was taken as row names.")
     _refuse_overlong_rows(columns, header)
     return *_name(columns, header), notes
 

@@ -40,16 +40,13 @@ class BoxSearch:
     """
 
     def __init__(self, pool: Pool, has_goal: bool, settings: Settings, rng: np.random.Generator, rules: bool) -> None:
-        self._allow_rules = rules
-        self._sparse: Regression | None = None  # Clear terms that leave nothing but the box's noise.
-        self.pool, self.n, self.has_goal, self.settings, self.rng = pool, pool.n, has_goal, settings, rng
-        self._splitter, self._split_so_far, self._n_splittings = (
-            Splitter(pool.ask, self.n, rng),
-            Spectrum({}, self.n),
-            0,
-        )
+        self.pool, self.n, self.settings, self.rng = pool, pool.n, settings, rng
+        self.has_goal, self._allow_rules = has_goal, rules
+        self._splitter, self._n_splittings = Splitter(pool.ask, self.n, rng), 0
+        self._split_so_far = Spectrum({}, self.n)
         self._relevant, self._looked_wider = RelevantInputs(pool, rng), False
-        self._seeds, self._error = setlist.constant(), 1.0
+        self._seeds, self._error = setlist.constant(), 1.0  # From the last regression.
+        self._sparse: Regression | None = None  # Clear terms that leave nothing but the box's noise.
 
     @property
     def _rules(self) -> bool:
@@ -92,9 +89,8 @@ class BoxSearch:
         pool.repeat(12 if coarse else 3, self.rng)
         if coarse:
             self._look_for_few_inputs(MOST_CUBE_INPUTS, 48)
-        while not (pool.noise or self._relevant.complete) and len(splitter.table) < min(
-            _SPAN_BEFORE_REGRESSION, pool.room / 16
-        ):
+        widest = min(_SPAN_BEFORE_REGRESSION, pool.room / 16)
+        while not (pool.noise or self._relevant.complete) and len(splitter.table) < widest:
             if (survey := splitter.survey()) and survey.exact:
                 break
             splitter.widen(2 * len(splitter.table))

@@ -43,7 +43,7 @@ class Prior:
         # Inputs that rarely change need large coefficients to explain a unit of variance.
         self.unit = 1 / input_variances.mean()
         self.weights, self.scatter, self.pace = _WEIGHTS.copy(), _SCATTER, 0.6
-        self.outliers_by_degree = np.zeros(self.n + 1)
+        self.outliers_by_degree: np.ndarray = np.zeros(self.n + 1)
         degrees = np.arange(self.n + 1)
         self.log_sets = (gammaln(self.n + 1) - gammaln(degrees + 1) - gammaln(self.n + 1 - degrees)).clip(max=300)
 
