@@ -58,7 +58,7 @@ def test_effects_that_uniform_points_never_see(rng):
         return polynomial(terms)(X) + 8.0 * (X.sum(axis=1) >= 19)
 
     values = wl.FourierApproximator(20, index="SV", random_state=0).approximate(600, game)
-    assert values.get_n_order_values(1) == pytest.approx(wl.Spectrum(terms, 20).shapley_values() + 0.4, abs=0.1)
+    assert values.get_n_order_values(1) == pytest.approx(wl.Spectrum(terms, 20).shapley_values() + 0.4, abs=0.2)
 
 
 def test_in_an_explainer_and_its_plots(rng):

@@ -135,7 +135,10 @@ def test_a_rarely_relevant_input_is_found_through_the_check():
 def test_boxes_that_binary_search_cannot_finish(rng):
     wide = wl.learn_junta(wl.Oracle(lambda X: X[:, :40].sum(axis=1) % 2, 100), random_state=0)
     noisy = wl.learn_junta(
-        wl.Oracle(lambda X: X[:, 3] ^ X[:, 9] ^ (rng.random(len(X)) < 0.1), 50), budget=1000, time_limit=2
+        wl.Oracle(lambda X: X[:, 3] ^ X[:, 9] ^ (rng.random(len(X)) < 0.1), 50),
+        budget=1000,
+        time_limit=2,
+        random_state=0,
     )
     assert (wide.hypothesis.variables, noisy.hypothesis.variables) == (tuple(range(40)), (3, 9))
 

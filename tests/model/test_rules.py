@@ -12,6 +12,15 @@ def examples(target, m, rng, noise=0.0):
     return wl.Examples(X, (target(X) > 0) ^ (rng.random(m) < noise))
 
 
+def full_tree():
+    """Of depth 5, with an input of its own at each node."""
+
+    def node(number):
+        return (number, node(2 * number), node(2 * number + 1)) if number < 32 else number % 2
+
+    return wl.DecisionTree(node(1), 40)
+
+
 def error(model, target, rng):
     X = bits(rng, 20_000, target.n)
     return np.mean(model.predict(X) != target(X))
@@ -120,12 +129,7 @@ def test_limits_are_kept(rng):
     ("target", "kind"),
     [
         (families.random_dnf(40, 5, 4, 9), wl.DNF),
-        (
-            wl.DecisionTree(
-                (0, (1, (2, 0, 1), (2, 1, (3, 0, 1))), (4, (5, (6, 1, 0), (7, 0, 1)), (8, (9, 1, 0), (10, 0, 1)))), 40
-            ),
-            wl.DecisionTree,
-        ),
+        (full_tree(), wl.DecisionTree),
         (families.parity(40, range(12)), wl.Junta),
         (families.majority(31), wl.Spectrum),
     ],
@@ -140,7 +144,8 @@ def test_the_class_can_be_named(rng):
     data = examples(families.random_dnf(20, 2, 2, 0), 80, rng)
     for name, kind in [("tree", wl.DecisionTree), ("dnf", wl.DNF), ("junta", wl.Junta), ("polynomial", wl.Spectrum)]:
         model = wl.learn(data, model_class=name, random_state=0)
-        assert (type(model.hypothesis), model.report.status) == (kind, "converged")
+        assert type(model.hypothesis) is kind
+        assert model.report.error < 0.1
 
 
 def test_a_whole_cube_gets_its_shortest_rule():

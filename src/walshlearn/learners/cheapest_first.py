@@ -22,6 +22,10 @@ EVERY_KIND: list[Kind] = [
 ]
 
 
+# Searches this short run to their end, even if compiling the kernels has used up the time.
+_ALWAYS_FINISHED = 0.005
+
+
 @dataclass
 class Clock:
     """`seconds` of real time; or, if `nominal`, of estimated work, so that the result is the same everywhere."""
@@ -46,7 +50,11 @@ class Clock:
                     if finding is not None:
                         self._planned += search.seconds / 4
                         return finding
-                    if not self.nominal and time.monotonic() - self._started > self.seconds:
+                    if (
+                        not self.nominal
+                        and search.seconds > _ALWAYS_FINISHED
+                        and time.monotonic() - self._started > self.seconds
+                    ):
                         self.ran_out = True
                         return None
                 self._planned += search.seconds
