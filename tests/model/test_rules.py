@@ -141,7 +141,7 @@ def test_learn_chooses_the_class(rng, target, kind):
 
 
 def test_the_class_can_be_named(rng):
-    data = examples(families.random_dnf(20, 2, 2, 0), 80, rng)
+    data = examples(families.random_dnf(20, 2, 2, 0), 200, rng)
     for name, kind in [("tree", wl.DecisionTree), ("dnf", wl.DNF), ("junta", wl.Junta), ("polynomial", wl.Spectrum)]:
         model = wl.learn(data, model_class=name, random_state=0)
         assert type(model.hypothesis) is kind

@@ -131,7 +131,7 @@ class Splitter:
                     raise _OutOfQueries
                 self.widen(2 * len(self.table))
             buckets, self._noise = survey.buckets, survey.noise
-            while 0 < len(buckets) <= MOST_BUCKETS and buckets.length < self.code.n_directions:
+            while 0 < len(buckets) <= MOST_BUCKETS and buckets.length < self.code.next_stop(buckets.length):
                 if buckets.length % self.code.block == 0 and buckets.length <= self.code.n_checks and enough(buckets):
                     break
                 for step, n_coset in self._steps(buckets, survey):
@@ -144,7 +144,7 @@ class Splitter:
     def _steps(self, buckets: Buckets, survey: Survey) -> list[tuple[Step, int]]:
         """The steps to the end of the code's current block, with their first points asked in one batch."""
         start = buckets.length
-        stop = min((start // self.code.block + 1) * self.code.block, self.code.n_directions)
+        stop = self.code.next_stop(start)
         if survey.capacity > 4:
             n_coset, n_random = (min(_n_bins(max(len(buckets), 0.8 * survey.n_terms), survey.capacity), 1 << start), 1)
         else:

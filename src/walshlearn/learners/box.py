@@ -178,7 +178,7 @@ class BoxSearch:
                 return replace(polynomial, error=rate)
         self._error = min(self._error, 4 * error)
         # Under noise, a rule that errs no more often than two answers disagree has nothing left to find.
-        flips = (self.pool.noise / np.ptp(seen.values)) ** 2
+        flips = (self.pool.noise / (np.ptp(seen.values) or 1.0)) ** 2
         return Proposal(fit, error, settled=self.pool.n_repeats >= 100 and error < 1.15 * flips / (1 - flips))
 
     def _regress(self, last: bool) -> Proposal:
@@ -188,6 +188,8 @@ class BoxSearch:
         if self._sparse is not None and (proposal := self._sharpen(self._sparse.spectrum)):
             return proposal
         small = len(seen) < _SMALL_POOL
+        if len(seen) < _SMALL_POOL / 5:  # Few rows cannot single out one set among millions.
+            settings = replace(settings, search_seconds=settings.search_seconds / 10)
         if last:  # Queries cost more than time does, so the last fit weighs many more weak terms.
             settings = replace(settings, weak_terms=2600, fewest_rounds=int(np.clip(90_000 / len(seen), 7, 42)))
         else:
