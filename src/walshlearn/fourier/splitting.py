@@ -97,8 +97,8 @@ class Splitter:
             return None
         smallest, usual = np.quantile(magnitudes[alive], [0.15, 0.5]) if alive.any() else (1.0, 1.0)
         capacity = int(min(np.log2(usual / noise) - 2, MOST_IN_BIN)) if generic and exact else 0
-        # A box of few values can fit wrong amplitudes exactly on all but a few points.
-        spare_rows = int((4.5 * noise / smallest) ** 2) + 64 * (len(np.unique(self.table)) <= 4)
+        # Wrong amplitudes can fit exactly by chance if they repeat, and on all but a few points if values do.
+        spare_rows = int((4.5 * noise / smallest) ** 2) + 6 * (not generic) + 58 * (len(np.unique(self.table)) <= 4)
         signatures = Bits.cube(size.bit_length() - 1)[alive].unpack()
         buckets = Buckets(signatures, spectrum[alive], np.full(alive.sum(), noise**2 / size))
         each_step = _n_bins(n_terms, capacity) + 1 if capacity > 4 else 1.05 * n_terms + 3 + spare_rows
@@ -115,7 +115,9 @@ class Splitter:
 
         def named(buckets: Buckets) -> bool:
             spectrum, share = self.decode(buckets)
-            tolerance = 2 * np.sqrt(self._noise**2 + buckets.variances.sum())
+            # A term with the wrong name would miss by twice its size at about half of the probes.
+            small = np.quantile(np.abs(buckets.amplitudes), 0.1)
+            tolerance = 2 * np.sqrt(self._noise**2 + buckets.variances.sum()) + small / 20
             return share > 0.9 and np.sqrt(np.mean(((spectrum(probes) - answers) / self.unit) ** 2)) <= tolerance
 
         buckets = self.split(allowance - n_probes, named)
@@ -131,12 +133,13 @@ class Splitter:
                     raise _OutOfQueries
                 self.widen(2 * len(self.table))
             buckets, self._noise = survey.buckets, survey.noise
-            while 0 < len(buckets) <= MOST_BUCKETS and buckets.length < self.code.next_stop(buckets.length):
+            most = min(4 * survey.n_terms + 100, MOST_BUCKETS)  # With more, a wrong step is breeding false ones.
+            while 0 < len(buckets) <= most and buckets.length < self.code.next_stop(buckets.length):
                 if buckets.length % self.code.block == 0 and buckets.length <= self.code.n_checks and enough(buckets):
                     break
                 for step, n_coset in self._steps(buckets, survey):
                     step.noise = self._noise
-                    if 0 < len(buckets) <= MOST_BUCKETS:
+                    if 0 < len(buckets) <= most:
                         buckets, self._noise = step.run(buckets, n_coset, survey.spare_rows), step.noise
         self._allowance = np.inf
         return buckets
