@@ -63,6 +63,9 @@ def test_a_dense_tail_leaves_the_large_terms(rng):
     assert model.spectrum.top(20).to_dict() == pytest.approx(terms, abs=0.02)
     assert model.report.status == "converged"
     assert model.report.n_queries < 1500
+    unprompted = learn(lambda X: polynomial(terms)(X) + 0.1 * tail(X), 50)
+    assert (set(unprompted.spectrum) - {()}, unprompted.report.status) == (set(terms), "approximate")
+    assert unprompted.report.n_queries < 6000
 
 
 def test_a_short_budget_still_finds_the_large_terms(rng):

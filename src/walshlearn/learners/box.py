@@ -21,7 +21,15 @@ from walshlearn.learners.choice import best_on_holdout
 from walshlearn.learners.cube import fit_table
 from walshlearn.learners.fit import Fit, Proposal, constant_fit
 from walshlearn.learners.lineup import rule_learners, shortest_exact
-from walshlearn.learners.polynomial import METHOD, as_fit, exact_fit, likelihoods_for, sparse_regression, z_scores
+from walshlearn.learners.polynomial import (
+    METHOD,
+    as_fit,
+    exact_fit,
+    is_crisp,
+    likelihoods_for,
+    sparse_regression,
+    z_scores,
+)
 from walshlearn.learners.pool import Pool
 from walshlearn.learners.relevant import MOST_CUBE_INPUTS, RelevantInputs
 from walshlearn.learners.sharpen import CLEAR_ENOUGH, sharpen, weakest_z
@@ -36,12 +44,15 @@ _SMALL_POOL = 3000
 class BoxSearch:
     """`proposals` spends queries and yields ever better fits. `has_goal` says that one may be good enough early.
 
-    With `rules`, a two-valued box may also get a junta, a DNF, a tree or a circuit.
+    It is `open_ended` with no budget and no goal. With `rules`, a two-valued box may also get a rule.
     """
 
-    def __init__(self, pool: Pool, has_goal: bool, settings: Settings, rng: np.random.Generator, rules: bool) -> None:
+    def __init__(
+        self, pool: Pool, has_goal: bool, open_ended: bool, rules: bool, settings: Settings, rng: np.random.Generator
+    ) -> None:
         self.pool, self.n, self.settings, self.rng = pool, pool.n, settings, rng
-        self.has_goal, self._allow_rules = has_goal, rules
+        self.has_goal, self.open_ended, self._allow_rules = has_goal, open_ended, rules
+        self._support: tuple[set, int] = set(), 0  # The clear terms, and the pool's size when they last changed.
         self._splitter, self._n_splittings = Splitter(pool.ask, self.n, rng), 0
         self._split_so_far = Spectrum({}, self.n)
         self._relevant, self._looked_wider = RelevantInputs(pool, rng), False
@@ -206,7 +217,12 @@ class BoxSearch:
         self._error, self._seeds = best.error, best.spectrum.sets[z_scores(best) > 4.5]
         clear = best.spectrum.select(z_scores(best) > 4.5)
         may_be_all = pool.noise and best.link is None and best.error < 2 * self._noise_share()
-        return (may_be_all and self._sharpen(clear)) or Proposal(as_fit(best), best.error)
+        # With no budget to use up, stop once half of a large pool has added no term to a nearly complete fit.
+        if self._support[0] != set(clear):
+            self._support = set(clear), len(seen)
+        stale = len(seen) >= max(2 * self._support[1], _SMALL_POOL) and best.error < 0.05 and is_crisp(best)
+        settled = stale and self.open_ended
+        return (may_be_all and self._sharpen(clear)) or Proposal(as_fit(best), best.error, settled)
 
     def _noise_share(self) -> float:
         values = self.pool.examples().values

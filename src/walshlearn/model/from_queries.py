@@ -44,7 +44,7 @@ def query_and_check(
         pool = Pool(queries, int(np.clip(queries.remaining // 20, np.clip(queries.remaining // 8, 4, 50), 2000)))
         checked, settled = _follow(search(pool), pool, epsilon, rng)
         if settled:
-            hint = "What is left looks like noise, which more queries would not remove."
+            hint = "What is left looks like noise, or like very many tiny terms."
         elif capped:
             hint = f"The default budget of {cap:,} queries applied; a larger one may help."
         else:

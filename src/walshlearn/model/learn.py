@@ -65,7 +65,8 @@ def learn(
             return learn_from_examples(source, epsilon, settings, rng, rules)
 
         def search(pool: Pool) -> Iterator[Proposal]:
-            box = BoxSearch(pool, epsilon is not None, replace(settings, search_seconds=0.6), rng, rules)
+            open_ended = budget is None and source.budget is None and epsilon is None
+            box = BoxSearch(pool, epsilon is not None, open_ended, rules, replace(settings, search_seconds=0.6), rng)
             return (p for p in box.proposals() if not settings.has_limits or settings.allows(p.fit.spectrum))
 
         fewest = FEWEST_QUERIES if settings.has_limits or source.n > 3 else 1 << source.n
