@@ -25,7 +25,6 @@ from walshlearn.learners.polynomial import (
     METHOD,
     as_fit,
     exact_fit,
-    is_crisp,
     likelihoods_for,
     sparse_regression,
     z_scores,
@@ -218,11 +217,14 @@ class BoxSearch:
         clear = best.spectrum.select(z_scores(best) > 4.5)
         may_be_all = pool.noise and best.link is None and best.error < 2 * self._noise_share()
         # With no budget to use up, stop once half of a large pool has added no term to a nearly complete fit.
-        if self._support[0] != set(clear):
-            self._support = set(clear), len(seen)
-        stale = len(seen) >= max(2 * self._support[1], _SMALL_POOL) and best.error < 0.05 and is_crisp(best)
-        settled = stale and self.open_ended
-        return (may_be_all and self._sharpen(clear)) or Proposal(as_fit(best), best.error, settled)
+        if self._support[0] != (support := set(best.spectrum.select(z_scores(best) > 6)) - {()}):
+            self._support = support, len(seen)
+        stale = self.open_ended and len(seen) >= max(2 * self._support[1], _SMALL_POOL)
+        if stale and best.error < 0.05 and best.link is None and not settings.has_limits:
+            lean = sharpen(seen, clear, settings)
+            if lean.error < 1.5 * best.error:
+                return Proposal(as_fit(lean), lean.error, settled=True)
+        return (may_be_all and self._sharpen(clear)) or Proposal(as_fit(best), best.error)
 
     def _noise_share(self) -> float:
         values = self.pool.examples().values
