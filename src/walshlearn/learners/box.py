@@ -126,7 +126,7 @@ class BoxSearch:
         else:
             factor = 1.5 if self.has_goal else 2.5
         if self._sparse is not None:  # z-scores grow with the square root of the pool.
-            factor = min(factor, (CLEAR_ENOUGH / weakest_z(self._sparse)) ** 2 + 0.02)
+            factor = min(factor, (CLEAR_ENOUGH / weakest_z(self._sparse)) ** 2 + 0.02) if pool.room > size / 2 else 2
         count = max(int(size * (factor - 1)), 120)
         count = pool.room if pool.room < 1.4 * count else count
         if count <= 0:
@@ -243,7 +243,9 @@ class BoxSearch:
         if weakest_z(fit) < 0.7 * CLEAR_ENOUGH and pool.room <= 0:
             return None
         self._sparse = fit
-        return Proposal(as_fit(fit), fit.error, settled=weakest_z(fit) >= 0.97 * CLEAR_ENOUGH)
+        # The last of a budget is better spent on certainty than saved.
+        clear = weakest_z(fit) >= 0.97 * CLEAR_ENOUGH and not 0 < pool.room < len(pool) / 2
+        return Proposal(as_fit(fit), fit.error, settled=clear)
 
     def _inputs_to_use(self) -> np.ndarray | None:
         """The relevant inputs, if the search for them is complete and a fresh look finds no other."""

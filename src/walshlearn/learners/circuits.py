@@ -13,41 +13,46 @@ from walshlearn.sources.examples import Examples
 METHOD = "layers of DNFs"
 _MOST_LAYERS = 8
 _SWEEPS = 3
+_MANY_TERMS = 16
 
 
-def fit_layers(examples: Examples, rng: np.random.Generator, width: int | None = None, seconds: float = 0.05) -> Fit:
+def fit_layers(examples: Examples, rng: np.random.Generator, seconds: float = 0.05) -> Fit:
     """Each DNF has to cover the positive rows, and only needs to reject negative ones that the others pass."""
     data = Labelled.of(examples, rng)
-    results = [(*_Layers(side, width, seconds).build(), side) for side in (data, data.negated())]
+    results = [(*_Layers(side, seconds).build(), side) for side in (data, data.negated())]
     _, layers, side = min(results, key=lambda result: result[0])
     return Fit(Circuit.all_of(layers, examples.n, side.levels), METHOD)
 
 
 class _Layers:
-    def __init__(self, data: Labelled, width: int | None, seconds: float) -> None:
-        self.data, self.width, self.seconds = data, width, seconds
-        self._pricing = CoverSearch(data, seconds, None, width)
+    def __init__(self, data: Labelled, seconds: float) -> None:
+        self.data, self.seconds = data, seconds
+        self._pricing = CoverSearch(data, seconds)
 
     def build(self) -> tuple[float, list[list[Term]]]:
-        layers: list[list[Term]] = []
-        cost = self._cost(layers)
+        """The cost and the layers."""
+        layers = self._add_layers([], None)
+        # Two DNFs can pass for one whose terms are their products. Narrower terms tell them apart.
+        if layers and len(largest := max(layers, key=len)) > _MANY_TERMS:
+            half, others = max(int(np.median(list(map(len, largest)))) // 2, 1), [d for d in layers if d is not largest]
+            layers = min([layers, *(self._add_layers(others, width) for width in (half, half + 1))], key=self._cost)
+        # A circuit that passes mostly negative rows is no better than a constant.
+        passed = self.data.labels[self._passed(layers)]
+        return (self._cost(layers), layers) if 2 * passed.sum() > len(passed) else (np.inf, [[]])
+
+    def _add_layers(self, layers: list[list[Term]], width: int | None) -> list[list[Term]]:
         while len(layers) < _MOST_LAYERS:
-            trial = [*layers, self._fit(layers, None)]
+            trial = [*layers, self._fit(layers, None, width)]
             for _ in range(_SWEEPS if len(trial) > 1 else 0):
                 before = self._cost(trial)
                 for k, terms in enumerate(trial):
-                    trial[k] = self._fit(trial[:k] + trial[k + 1 :], terms)
+                    trial[k] = self._fit(trial[:k] + trial[k + 1 :], terms, width)
                 if self._cost(trial) > 0.99 * before:
                     break
-            if self._cost(trial) > 0.99 * cost:
+            if self._cost(trial) > 0.99 * self._cost(layers):
                 break
-            layers, cost = trial, self._cost(trial)
-        # A circuit must predict, so one that passes mostly negative rows is no better than a constant.
-        return (
-            (cost, layers)
-            if 2 * self.data.labels[self._passed(layers)].sum() > self._passed(layers).sum()
-            else (np.inf, [[]])
-        )
+            layers = trial
+        return layers
 
     def _passed(self, layers: list[list[Term]]) -> np.ndarray:
         passed = np.ones(len(self.data), bool)
@@ -60,11 +65,11 @@ class _Layers:
         statement = sum(self._pricing.statement_cost(terms) for terms in layers)
         return statement + self.data.cost_of(labels[passed]) + self.data.cost_of(labels[~passed])
 
-    def _fit(self, others: list[list[Term]], start: list[Term] | None) -> list[Term]:
+    def _fit(self, others: list[list[Term]], start: list[Term] | None, width: int | None) -> list[Term]:
         part = self.data[self._passed(others)]
         if part.labels.all() or not part.labels.any():
             return [()]
-        search, rate = CoverSearch(part, self.seconds, 60, self.width), part.labels.mean()
+        search, rate = CoverSearch(part, self.seconds, 60, width), part.labels.mean()
         if start:
             inside = part.labels[search.price(start).covered]
             return search.grow((inside.sum() + 0.5) / (len(inside) + 1), terms=start).terms or [()]
