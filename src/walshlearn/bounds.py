@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 from walshlearn.errors import require_between, require_count
 from walshlearn.fourier.goldreich_levin import proven_plan
+from walshlearn.fourier.relevance import parity_votes
 from walshlearn.functions.sets import count_up_to
 from walshlearn.runtime.limits import amount
 
@@ -68,7 +69,7 @@ def corrupted_parity(n: int, corruption: float, delta: float = 0.05) -> Bound:
     """⌈ln(n/δ)/(8c²)⌉ votes for each input, where c = 1/4 − corruption. All inputs share the base points."""
     _check(delta=delta, n=n)
     require_between("corruption", corruption, 0, 0.25, "[)")
-    queries = (n + 1) * math.ceil(math.log(n / delta) / (8 * (0.25 - corruption) ** 2))
+    queries = (n + 1) * parity_votes(n, corruption, delta)
     return Bound(n, queries, n * queries)
 
 

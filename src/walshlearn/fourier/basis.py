@@ -1,10 +1,9 @@
 """Naming the sets of a spectrum that spans few dimensions, by decoding a basis rather than every term."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from walshlearn.fourier.gram import gram
+from walshlearn.fourier.relevance import Ask
 from walshlearn.functions import gf2, parities
 from walshlearn.functions import sets as setlist
 from walshlearn.functions.bits import Bits
@@ -13,8 +12,6 @@ from walshlearn.functions.transform import wht
 
 _SPAN_BITS, _MOST_DIMENSIONS = 22, 18  # Each spare bit halves the chance that the span misses a dimension.
 _PROBES_TRIED, _SHIFTS_WEIGHED = 96, 128
-
-Ask = Callable[[Bits], np.ndarray]
 
 
 def recover_through_basis(ask: Ask, n: int, allowance: int, rng: np.random.Generator) -> Spectrum | None:

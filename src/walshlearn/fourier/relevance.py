@@ -1,5 +1,6 @@
 """Finding the inputs that a deterministic box depends on, by binary search."""
 
+import math
 from collections.abc import Callable
 
 import numpy as np
@@ -7,6 +8,11 @@ import numpy as np
 from walshlearn.functions.bits import Bits
 
 Ask = Callable[[Bits], np.ndarray]
+
+
+def parity_votes(n: int, corruption: float, delta: float) -> int:
+    """Votes for each input, so that all n majorities on a corrupted parity are right with probability 1 − delta."""
+    return math.ceil(math.log(n / delta) / (8 * (0.25 - corruption) ** 2))
 
 
 def bisect(

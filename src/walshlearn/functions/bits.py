@@ -131,6 +131,11 @@ def distinct_rows(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return first, group
 
 
+def unpack(words: np.ndarray, count: int) -> np.ndarray:
+    """A packed column as booleans."""
+    return np.unpackbits(words.view(np.uint8), count=count, bitorder="little").view(bool)
+
+
 def as_points(X: Any, n: int) -> Bits:
     """Rows of 0/1, or of ±1 if any holds a -1, for a function of n inputs."""
     points = X if isinstance(X, Bits) else read_bits(np.atleast_2d(X), (ZERO_ONE, PLUS_MINUS))[0]

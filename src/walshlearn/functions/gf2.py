@@ -3,7 +3,7 @@
 import numpy as np
 
 from walshlearn.functions import sets as setlist
-from walshlearn.functions.bits import Bits
+from walshlearn.functions.bits import Bits, unpack
 from walshlearn.kernels import elimination
 from walshlearn.kernels.compiler import aligned_empty
 from walshlearn.runtime.limits import require_memory
@@ -64,7 +64,7 @@ def evaluate(points: Bits, monomials: np.ndarray) -> np.ndarray:
     total = np.zeros(points.columns.shape[1], np.uint64)
     for part in blocks(len(monomials), (1 << 22) // len(total)):
         total ^= np.bitwise_xor.reduce(monomial_columns(points, monomials[part]))
-    return np.unpackbits(total.view(np.uint8), count=len(points), bitorder="little").view(bool)
+    return unpack(total, len(points))
 
 
 def monomials_of(table: np.ndarray) -> np.ndarray:

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from walshlearn.functions.bits import Bits, as_points
+from walshlearn.functions.bits import Bits, as_points, unpack
 from walshlearn.functions.spectrum import Spectrum
 from walshlearn.functions.text import counted, input_name, printable
 
@@ -72,11 +72,6 @@ class Rule(ABC):
     def __repr__(self) -> str:
         title = f"{self.description} on {len(self.variables):,} of {counted(self.n, 'input')}"
         return "\n  ".join([title[0].upper() + title[1:], *self.rule()])
-
-
-def unpack(words: np.ndarray, count: int) -> np.ndarray:
-    """A packed column as booleans."""
-    return np.unpackbits(words.view(np.uint8), count=count, bitorder="little").view(bool)
 
 
 def pick(words: np.ndarray, count: int, levels: tuple[float, float]) -> np.ndarray:

@@ -10,8 +10,8 @@ import numpy as np
 from walshlearn.errors import InputError, require_count
 from walshlearn.functions import parities
 from walshlearn.functions import sets as setlist
-from walshlearn.functions.bits import Bits
-from walshlearn.functions.rule import Rule, unpack
+from walshlearn.functions.bits import Bits, unpack
+from walshlearn.functions.rule import Rule
 from walshlearn.functions.spectrum import Spectrum
 from walshlearn.functions.text import counted, input_name
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from walshlearn.functions.bits import unpack
 from walshlearn.functions.circuit import Circuit
 from walshlearn.functions.dnf import Term, disjunction
-from walshlearn.functions.rule import unpack
 from walshlearn.learners.dnfs import CoverSearch
 from walshlearn.learners.fit import Fit
 from walshlearn.learners.labelled import Labelled

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from walshlearn.functions.dnf import DNF, Term
-from walshlearn.functions.rule import conjunction, unpack
+from walshlearn.functions.bits import unpack
+from walshlearn.functions.dnf import DNF, Term, disjunction
+from walshlearn.functions.rule import conjunction
 from walshlearn.learners.fit import Fit
 from walshlearn.learners.labelled import Labelled
 from walshlearn.learners.terms import Prices, TermSearch
@@ -40,9 +41,7 @@ class CoverSearch:
         return sum(len(term) * self.literal_cost - math.lgamma(len(term) + 1) + 1 for term in terms)
 
     def price(self, terms: list[Term]) -> Cover:
-        covered = np.zeros(len(self.data), bool)
-        for term in terms:
-            covered |= self.rows_of(term)
+        covered = unpack(disjunction(self.data.points.columns, terms), len(self.data))
         statement, labels = self.statement_cost(terms), self.data.labels
         return Cover(
             terms, covered, statement + self.data.cost_of(labels[covered]) + self.data.cost_of(labels[~covered])

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from walshlearn.fourier.relevance import parity_votes
 from walshlearn.functions import parities
 from walshlearn.functions import sets as setlist
 from walshlearn.functions.bits import Bits
@@ -14,7 +15,7 @@ from walshlearn.learners.fit import Fit, Learner, Proposal
 from walshlearn.learners.pool import Pool
 from walshlearn.learners.relevant import MOST_CUBE_INPUTS, RelevantInputs
 
-_FAILURE = 0.01
+FAILURE = 0.01
 
 
 def junta_proposals(pool: Pool, r: int | None, from_examples: Learner, rng: np.random.Generator) -> Iterator[Proposal]:
@@ -41,7 +42,7 @@ def parity_proposals(pool: Pool, corruption: float | None, rng: np.random.Genera
     n, title = pool.n, "majority votes"
     leads, counts, votes = np.zeros(n), np.zeros(n), 1
     if corruption is not None:
-        votes = 1 if corruption == 0 else math.ceil(math.log(n / _FAILURE) / (8 * (0.25 - corruption) ** 2))
+        votes = 1 if corruption == 0 else parity_votes(n, corruption, FAILURE)
     n_sample = min(200, pool.room // 8 + 2)
     pool.queries.require((n + 1) * votes + n_sample + pool.reserve, "decoding a parity")
     points, values = pool.sample(n_sample, rng)
@@ -61,7 +62,7 @@ def parity_proposals(pool: Pool, corruption: float | None, rng: np.random.Genera
         fit = Fit(Junta.from_monomials(setlist.singles(inputs), n, (float(levels[0]), float(levels[1]))), title)
         # Within a quarter of one parity, no other is within a quarter.
         certain = abs(agreement) < 1 and abs(agreement) - 3 / math.sqrt(len(values)) > 0.5
-        undecided = np.flatnonzero(leads**2 < 2 * counts * np.log(n * (1 + np.log2(counts)) ** 2 / _FAILURE))
+        undecided = np.flatnonzero(leads**2 < 2 * counts * np.log(n * (1 + np.log2(counts)) ** 2 / FAILURE))
         done = corruption is not None or not len(undecided)
         yield Proposal(fit, (1 - abs(agreement)) / 2, settled=certain or (done and abs(agreement) > 0.3))
         votes = min(int(counts.max()), pool.room // (len(undecided) + 1))

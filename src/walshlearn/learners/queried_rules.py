@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from walshlearn.fourier.relevance import bisect
-from walshlearn.functions.bits import Bits
+from walshlearn.functions.bits import Bits, unpack
 from walshlearn.functions.dnf import DNF, Term, disjunction
-from walshlearn.functions.rule import conjunction, unpack
+from walshlearn.functions.rule import conjunction
 from walshlearn.functions.tree import DecisionTree
 from walshlearn.learners.fit import Fit, Learner, Proposal, error_of
 from walshlearn.learners.parity_trees import query_parity_tree

@@ -1,11 +1,11 @@
 """The exact support of a sparse function under noise: least squares on only the terms that stand out."""
 
 import numpy as np
-from scipy.special import gammaln
 
 from walshlearn.fourier.gram import gram
 from walshlearn.fourier.regression.candidates import Proposer
 from walshlearn.fourier.regression.posterior import inverse_factor
+from walshlearn.fourier.regression.prior import log_set_counts
 from walshlearn.fourier.regression.pursuit import Regression, Settings
 from walshlearn.functions import parities
 from walshlearn.functions import sets as setlist
@@ -27,8 +27,7 @@ def sharpen(examples: Examples, start: Spectrum, settings: Settings) -> Regressi
 
     def bars(sets: np.ndarray) -> np.ndarray:
         degrees = setlist.degrees(sets)
-        log_sets = gammaln(n + 1) - gammaln(degrees + 1) - gammaln(n + 1 - degrees)
-        return np.sqrt(2 * np.maximum(log_sets + 2, 9)) * (degrees > 0)
+        return np.sqrt(2 * np.maximum(log_set_counts(n, degrees) + 2, 9)) * (degrees > 0)
 
     sets = setlist.stack([setlist.constant(), start.sets[start.degrees > 0]])
     for attempt in range(4):

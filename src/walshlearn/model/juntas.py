@@ -5,9 +5,10 @@ from collections.abc import Callable
 from functools import partial
 
 from walshlearn.errors import InputError, require_between, require_count
+from walshlearn.fourier.relevance import parity_votes
 from walshlearn.learners.cheapest_first import Clock
 from walshlearn.learners.juntas import METHODS, fit_junta, fit_parity
-from walshlearn.learners.queried_juntas import junta_proposals, parity_proposals
+from walshlearn.learners.queried_juntas import FAILURE, junta_proposals, parity_proposals
 from walshlearn.model.arguments import Source, learning
 from walshlearn.model.driver import run_learner
 from walshlearn.model.from_queries import default_budget, query_and_check
@@ -71,7 +72,7 @@ def learn_parity(
             learner = partial(fit_parity, start_clock=_clocks(source, time_limit), n_jobs=n_jobs)
             return run_learner(learner, source, budget, epsilon, rng, n_jobs, _LONGER)
         search = partial(parity_proposals, corruption=corruption, rng=rng)
-        votes = 5000 if corruption is None else math.ceil(math.log(100 * source.n) / (8 * (0.25 - corruption) ** 2))
+        votes = 5000 if corruption is None else parity_votes(source.n, corruption, FAILURE)
         return query_and_check(search, source, budget, epsilon, rng, cap=10_000 + votes * (source.n + 1))
 
 

@@ -44,8 +44,7 @@ class Prior:
         self.unit = 1 / input_variances.mean()
         self.weights, self.scatter, self.pace = _WEIGHTS.copy(), _SCATTER, 0.6
         self.outliers_by_degree: np.ndarray = np.zeros(self.n + 1)
-        degrees = np.arange(self.n + 1)
-        self.log_sets = (gammaln(self.n + 1) - gammaln(degrees + 1) - gammaln(self.n + 1 - degrees)).clip(max=300)
+        self.log_sets = log_set_counts(self.n, np.arange(self.n + 1)).clip(max=300)
 
     def shrink(self, candidates: Candidates, energies: np.ndarray, information: float) -> Shrinkage:
         """Improve the prior on these candidates, and apply it. `energies` belong to the active sets."""
@@ -133,6 +132,11 @@ class Prior:
         widening = _NODES @ by_node
         step = (widening.sum() - 4 * (self.scatter - _SCATTER)) / (widening @ widening + 4)
         self.scatter = float(np.clip(self.scatter + self.pace * np.clip(step, -0.4, 0.4), 0.1, 1.8))
+
+
+def log_set_counts(n: int, degrees: np.ndarray) -> np.ndarray:
+    """The log of how many sets of n inputs have each degree."""
+    return gammaln(n + 1) - gammaln(degrees + 1) - gammaln(n + 1 - degrees)
 
 
 def matching_priors(evidence: Gaussians, shrinkage: Shrinkage, previous: Gaussians) -> Gaussians:
